@@ -7,7 +7,7 @@ option(TILEPOSE_BUILD_TESTS "Build the tests, and the programs that they run" ${
 option(TILEPOSE_INSTALL "Install the headers and the CMake package" ${tilepose_is_top_level})
 
 if(TILEPOSE_BUILD_EXAMPLES OR TILEPOSE_BUILD_TESTS)
-  include(script/cmake/platform.cmake) # may choose the compiler, so it comes before project()
+  include(script/toolchain/platform.cmake) # may choose the compiler, so it comes before project()
 endif()
 
 project(tilepose VERSION 0.1.0 DESCRIPTION "Tensor transposes for HIP and CUDA" LANGUAGES CXX)
@@ -29,7 +29,8 @@ target_link_libraries(tilepose_emulator INTERFACE tilepose -pthread)
 if(TILEPOSE_INSTALL)
   include(CMakePackageConfigHelpers)
   set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/tilepose)
-  write_basic_package_version_file(tilepose-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  # A program written against one release works with every later one.
+  write_basic_package_version_file(tilepose-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
   install(DIRECTORY include/tilepose TYPE INCLUDE)
   install(TARGETS tilepose tilepose_emulator EXPORT tilepose)
   install(EXPORT tilepose NAMESPACE tilepose:: FILE tilepose-config.cmake DESTINATION ${package_dir})
@@ -38,7 +39,7 @@ if(TILEPOSE_INSTALL)
 endif()
 
 if(TILEPOSE_BUILD_EXAMPLES OR TILEPOSE_BUILD_TESTS)
-  include(script/cmake/programs.cmake)
+  include(script/toolchain/programs.cmake)
   if(TILEPOSE_BUILD_TESTS)
     enable_testing()
     find_package(GTest REQUIRED)

@@ -5,7 +5,7 @@
 # "gfx90a;gfx942" or sm_90, and needs no such GPU in this machine. Without it, the choice is that of run.sh.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-. "$root/script/common.sh"
+. "$root/script/toolchain/common.sh"
 
 source_dir=$root
 case ${1:--} in

@@ -4,7 +4,7 @@
 # Installs missing packages, builds the example in build/ and runs it: on the GPU if there is one, else on the emulator.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-. "$root/script/common.sh"
+. "$root/script/toolchain/common.sh"
 
 install_for_programs
 configure_for_this_machine -DTILEPOSE_BUILD_TESTS=OFF

@@ -4,7 +4,7 @@
 # Installs missing packages, builds everything in build/ and tests it: on the GPU if there is one, else on the emulator.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-. "$root/script/common.sh"
+. "$root/script/toolchain/common.sh"
 
 install_for_tests
 configure_for_this_machine -DTILEPOSE_BUILD_TESTS=ON

@@ -14,6 +14,12 @@ if(TILEPOSE_BENCHMARK_FUSED)
   set_source_files_properties(runner.cpp PROPERTIES COMPILE_DEFINITIONS TILEPOSE_BENCHMARK_FUSED)
 endif()
 tilepose_add_program(tile_benchmark
-  SOURCES plain_moves.cpp ${fused_sources} main.cpp runner.cpp variant.cpp
+  SOURCES plain_moves.cpp ${fused_sources} main.cpp planning_time.cpp runner.cpp variant.cpp
   HOST_SOURCES options.cpp
   LIBRARIES tile_benchmark_harness CLI11::CLI11)
+
+# On the emulator it takes small matrices, and serves as a test.
+tilepose_add_program(example_time_five_line_kernel SOURCES time_five_line_kernel.cpp)
+if(TILEPOSE_BUILD_TESTS AND TILEPOSE_PLATFORM STREQUAL "emulator")
+  add_test(NAME example_time_five_line_kernel COMMAND example_time_five_line_kernel)
+endif()

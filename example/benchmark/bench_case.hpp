@@ -24,6 +24,7 @@ enum class timing : std::uint8_t {
   stream,  ///< device time of calls on a stream, against a device-to-device copy
   graph,   ///< device time of calls replayed from a graph, against an element-wise copy kernel
   host,    ///< host time of a call, against the launch of an empty kernel
+  cold,    ///< like graph, but the calls take turns through more buffers than the cache holds
 };
 
 struct bench_case {

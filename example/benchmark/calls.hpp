@@ -5,29 +5,38 @@
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
-#include <tilepose/core/status.hpp>
 #include <tilepose/device/launch.hpp>
-#include <tilepose/platform/runtime.hpp>
 #include <vector>
 
 #include "bench_case.hpp"
+#include "common/runtime.hpp"
 #include "verify.hpp"
 
-namespace tile_benchmark {
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+struct call_options;
+}
+TILEPOSE_NAMESPACE_END
 
-namespace runtime = tilepose::detail::runtime;
+namespace tile_benchmark {
 
 struct operands {
   const void* in;
   void* out;
   tilepose::stream_t stream;
+  const tilepose::detail::call_options* options = nullptr;  ///< without these, the library is called as a user calls it
 };
 
 /// Queues its work on the operands' stream each time it is called. Throws std::runtime_error.
 using call = std::function<void()>;
 
 call permute_call(const bench_case& c, const operands& on);
+call raw_call(const bench_case& c, const operands& on);
 call batched_transpose_call(const batched_shape& shape, int element_bytes, const operands& on);
+
+enum class memo : std::uint8_t { unused, used };
+/// Checks and plans a plain move for the current device, and launches nothing.
+call planning_call(const bench_case& c, memo plans);
 
 /// For every operation but `move`.
 call fused_call(const bench_case& c, const operands& on);
@@ -40,9 +49,7 @@ call textbook_call(const batched_shape& shape, int element_bytes, const operands
 call copy_kernel_call(std::size_t bytes, const operands& on);
 call empty_kernel_call(const operands& on);
 
-inline void throw_if_failed(const tilepose::status& result) {
-  if (!result.ok()) throw std::runtime_error(result.message());
-}
+using runtime::throw_if_failed;
 
 /// Aligned as std::complex<double> is.
 struct sixteen_bytes {

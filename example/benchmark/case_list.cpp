@@ -16,7 +16,7 @@ namespace {
 
 // In the order of the enumerators.
 constexpr std::array operation_names{"move", "normalize", "scale_fp8", "pad_8", "grouped", "ungrouped"};
-constexpr std::array timing_names{"stream", "graph", "host"};
+constexpr std::array timing_names{"stream", "graph", "host", "cold"};
 
 using cells = std::vector<std::string>;
 

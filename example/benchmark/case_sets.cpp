@@ -113,6 +113,60 @@ std::vector<bench_case> small_cases() {
   return cases;
 }
 
+std::vector<bench_case> size_cases() {
+  // The axes of extent 0 grow together, each to a multiple of `multiple` plus `remainder`.
+  struct shape_class {
+    const char* family;
+    indices shape, perm;
+    const char* dtype;
+    std::int64_t multiple, remainder;
+    operation op = operation::move;
+  };
+  const std::vector<shape_class> classes{{"aligned_i8", {0, 0}, {1, 0}, "int8", 128, 0},
+                                         {"aligned_f16", {0, 0}, {1, 0}, "fp16", 64, 0},
+                                         {"aligned_f32", {0, 0}, {1, 0}, "fp32", 32, 0},
+                                         {"odd_i8", {0, 0}, {1, 0}, "int8", 2, 1},
+                                         {"odd_f16", {0, 0}, {1, 0}, "fp16", 2, 1},
+                                         {"odd_f32", {0, 0}, {1, 0}, "fp32", 2, 1},
+                                         {"map_7x7", {0, 512, 49}, {0, 2, 1}, "fp16", 1, 0},
+                                         {"map_14x14", {0, 196, 128}, {0, 2, 1}, "fp16", 1, 0},
+                                         {"rgb_split", {0, 3}, {1, 0}, "int8", 256, 0},
+                                         {"rgb_join", {3, 0}, {1, 0}, "fp16", 256, 0},
+                                         {"rgb_odd", {3, 0}, {1, 0}, "fp16", 2, 1},
+                                         {"normalize", {0, 3}, {1, 0}, "uint8", 256, 0, operation::normalize},
+                                         {"heads", {0, 8, 64}, {1, 0, 2}, "fp16", 1, 0},
+                                         {"rank_6", {0, 3, 4, 7, 9, 20}, {0, 5, 2, 4, 1, 3}, "fp16", 1, 0}};
+  std::vector<bench_case> cases;
+  for (const shape_class& each : classes) {
+    for (int kilobytes = 64; kilobytes <= 256 << 10; kilobytes *= 2) {
+      double room = kilobytes * 1024.0 / element_bytes(each.dtype);
+      for (const std::int64_t extent : each.shape) room /= static_cast<double>(std::max<std::int64_t>(extent, 1));
+      const auto growing = static_cast<double>(std::count(each.shape.begin(), each.shape.end(), 0));
+      indices shape = each.shape;
+      std::replace(shape.begin(), shape.end(), std::int64_t{0},
+                   rounded_up(std::pow(room, 1 / growing), each.multiple) + each.remainder);
+      const std::string size =
+          kilobytes < 1024 ? std::to_string(kilobytes) + "KB" : std::to_string(kilobytes >> 10) + "MB";
+      cases.push_back(
+          {each.family, each.family + ("_" + size), shape, each.perm, each.dtype, 0, 0, each.op, timing::cold});
+    }
+  }
+  return cases;
+}
+
+std::vector<bench_case> warm_and_cold(const std::vector<bench_case>& cases) {
+  std::vector<bench_case> both;
+  for (const timing timed : {timing::graph, timing::cold}) {
+    for (bench_case c : cases) {
+      c.family += timed == timing::graph ? "_warm" : "_cold";
+      c.timed = timed;
+      validate(c);
+      both.push_back(c);
+    }
+  }
+  return both;
+}
+
 std::vector<bench_case> fused_cases() {
   return {{"fused", "normalize_frames", {40, 1080, 1920, 3}, {0, 3, 1, 2}, "uint8", 0, 0, operation::normalize},
           {"fused", "bf16_to_fp8", {16384, 16384}, {1, 0}, "bf16", 0, 0, operation::scale_fp8},

@@ -21,6 +21,12 @@ std::vector<bench_case> padded_cases(double bytes);
 /// Small tensors replayed from a graph, and the host time of a call.
 std::vector<bench_case> small_cases();
 
+/// Each class of shape at each power of two from 64 KB to 256 MB, timed cold. A class is a family.
+std::vector<bench_case> size_cases();
+
+/// Each case twice, from a graph: in the families <its own>_warm and <its own>_cold.
+std::vector<bench_case> warm_and_cold(const std::vector<bench_case>& cases);
+
 /// Conversions, padding and a group of matrices.
 std::vector<bench_case> fused_cases();
 

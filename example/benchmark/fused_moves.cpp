@@ -1,10 +1,9 @@
-// script/peer_problem.py repeats the constants of these operations.
+// script/benchmark/peer_problem.py repeats the constants of these operations.
 #include <cmath>
 #include <memory>
 #include <tilepose/operations.hpp>
-#include <tilepose/tilepose.hpp>
 
-#include "calls.hpp"
+#include "typed_permute.hpp"
 
 namespace tile_benchmark {
 namespace {
@@ -26,27 +25,18 @@ call normalize_call(const bench_case& c, const operands& on) {
   const auto constants = std::make_shared<tilepose::device_buffer<float>>(on_host.size());
   constants->copy_from(on_host.data());
   runtime::synchronize();
-  return [=] {
-    const tilepose::normalize_to<tilepose::float16> op{-1, constants->data(), constants->data() + channels};
-    throw_if_failed(tilepose::permute(static_cast<const std::uint8_t*>(on.in), static_cast<tilepose::float16*>(on.out),
-                                      c.shape, c.perm, op, on.stream));
-  };
+  const tilepose::normalize_to<tilepose::float16> op{-1, constants->data(), constants->data() + channels};
+  return [constants, run = dense_permute<std::uint8_t, tilepose::float16>(c, on, op)] { run(); };
 }
 
 call scale_call(const bench_case& c, const operands& on) {
   using fp8 = tilepose::float8_e4m3;
-  return [=] {
-    throw_if_failed(tilepose::permute(static_cast<const tilepose::bfloat16*>(on.in), static_cast<fp8*>(on.out), c.shape,
-                                      c.perm, tilepose::scale_to<fp8>{fp8_scale}, on.stream));
-  };
+  return dense_permute<tilepose::bfloat16, fp8>(c, on, tilepose::scale_to<fp8>{fp8_scale});
 }
 
 call pad_call(const bench_case& c, const operands& on) {
   const auto op = tilepose::padded(static_cast<int>(c.perm.back()), output_of(c).extents.back(), bits16{0});
-  return [=] {
-    throw_if_failed(tilepose::permute(static_cast<const bits16*>(on.in), static_cast<bits16*>(on.out), c.shape, c.perm,
-                                      op, on.stream));
-  };
+  return dense_permute<bits16, bits16>(c, on, op);
 }
 
 call group_call(const bench_case& c, const operands& on) {
@@ -56,12 +46,18 @@ call group_call(const bench_case& c, const operands& on) {
     jobs.push_back({static_cast<const bits16*>(on.in) + start, static_cast<bits16*>(on.out) + start, rows, c.shape[2]});
     start += rows * c.shape[2];
   }
-  if (c.op == operation::grouped) return [=] { throw_if_failed(tilepose::grouped_transpose(jobs, on.stream)); };
+  if (c.op == operation::grouped) {
+    return [=] {
+      throw_if_failed(on.options == nullptr ? tilepose::grouped_transpose(jobs, on.stream)
+                                            : detail::run_grouped(jobs.data(), jobs.size(), *on.options));
+    };
+  }
 
   std::vector<call> calls;
   calls.reserve(jobs.size());
   for (const auto& job : jobs) {
-    calls.push_back(batched_transpose_call({1, job.rows, job.cols}, sizeof(bits16), {job.in, job.out, on.stream}));
+    calls.push_back(
+        batched_transpose_call({1, job.rows, job.cols}, sizeof(bits16), {job.in, job.out, on.stream, on.options}));
   }
   const auto recorded = std::make_shared<runtime::graph>(on.stream, [calls] {
     for (const call& one : calls) one();

@@ -16,7 +16,7 @@ namespace {
 /// Which cases to run.
 struct selection {
   std::vector<std::string> lists, families, names;
-  bool sweep = false, padded = false, small = false, fused = false;
+  bool sweep = false, padded = false, small = false, fused = false, sizes = false, warm_and_cold = false;
   int every = 1, random = 0, scale = 1, from = 1;
   std::uint64_t seed = 1;
   double megabytes = 200;
@@ -33,6 +33,8 @@ void add_case_flags(CLI::App& app, selection& chosen) {
   app.add_flag("--padded", chosen.padded, "Matrices with padded rows beside dense ones");
   app.add_flag("--small", chosen.small, "Small tensors from a graph, and the host time of a call");
   app.add_flag("--fused", chosen.fused, "Conversions, padding and grouped transposes");
+  app.add_flag("--sizes", chosen.sizes, "Each class of shape from 64 KB to 256 MB, cold");
+  app.add_flag("--warm-and-cold", chosen.warm_and_cold, "Time each case from a graph, in the cache and out of it");
   app.add_option("--megabytes", chosen.megabytes, "Tensor size of the sweep, random and padded sets")
       ->check(CLI::Range(0.001, 1e6))
       ->capture_default_str();
@@ -49,12 +51,14 @@ void add_run_flags(CLI::App& app, options& parsed) {
   app.option_defaults()->group("Variants, each a column beside the library's own choice");
   app.add_flag("--textbook", parsed.textbook, "The textbook 32x33 tile kernel, on batched transposes");
   app.add_flag("--batched", parsed.batched, "batched_transpose in place of permute, on batched transposes");
+  app.add_flag("--raw", parsed.raw, "permute on raw_views, on the cases without an operation");
   app.add_option("--tuning", parsed.tunings, "key=value,key=value: changes to the tuning row; may be repeated")
       ->allow_extra_args(false);
   app.add_flag("--show-tuning", parsed.show_tuning, "Print this device's tuning row and run nothing");
   app.option_defaults()->group("Timing and output");
   app.add_option("--rounds", parsed.rounds, "Timed rounds; the median counts")->check(positive)->capture_default_str();
   app.add_option("--repeats", parsed.repeats, "Calls in each round")->check(positive)->capture_default_str();
+  app.add_flag("--planning", parsed.planning, "Time only the host's checks and planning, and launch nothing");
   app.add_flag("--quiet", parsed.quiet, "Print only progress, failures and the summary");
   app.add_option("--csv", parsed.csv_path, "Write every result to this file");
   app.add_option("--write-cases", parsed.case_list_path, "Write the chosen cases to this file and run nothing");
@@ -82,6 +86,7 @@ std::vector<bench_case> gather(const selection& chosen) {
   if (chosen.padded) add(padded_cases(bytes));
   if (chosen.small) add(small_cases());
   if (chosen.fused) add(fused_cases());
+  if (chosen.sizes) add(size_cases());
   add(random_cases(bytes, chosen.random, chosen.seed));
   if (chosen.sweep) add(sweep_cases(bytes, chosen.every));
   if (cases.empty()) {
@@ -97,7 +102,7 @@ std::vector<bench_case> gather(const selection& chosen) {
   }
   cases.erase(cases.begin(), cases.begin() + (chosen.from - 1));
   for (bench_case& c : cases) c = scaled(c, chosen.scale);
-  return cases;
+  return chosen.warm_and_cold ? warm_and_cold(cases) : cases;
 }
 
 void refuse_to_overwrite(const std::vector<std::string>& lists, const std::string& output) {

@@ -14,10 +14,12 @@ struct options {
   std::vector<std::string> tunings;
   bool textbook = false;
   bool batched = false;
+  bool raw = false;
   int rounds = 5;
   int repeats = 5;
   bool quiet = false;
   bool show_tuning = false;
+  bool planning = false;
   std::string csv_path;
   std::string case_list_path;  ///< write the cases there and run nothing
 };

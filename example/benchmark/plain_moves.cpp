@@ -1,34 +1,72 @@
-#include <tilepose/tilepose.hpp>
-
-#include "calls.hpp"
+#include "typed_permute.hpp"
 
 namespace tile_benchmark {
 namespace {
 
 template <class T>
 call permute_as(const bench_case& c, const operands& on) {
-  const auto* in = static_cast<const T*>(on.in);
-  auto* out = static_cast<T*>(on.out);
-  if (c.padding == 0) return [=] { throw_if_failed(tilepose::permute(in, out, c.shape, c.perm, on.stream)); };
-  return [=, from = input_of(c), to = output_of(c)] {
-    const tilepose::tensor_view<const T> source{in, from.extents, from.strides};
-    const tilepose::tensor_view<T> target{out, to.extents, to.strides};
-    throw_if_failed(tilepose::permute(source, target, c.perm, on.stream));
+  if (c.padding == 0) return dense_permute<T, T>(c, on);
+  const side from = input_of(c);
+  const side to = output_of(c);
+  const tilepose::tensor_view<const T> source{static_cast<const T*>(on.in), from.extents, from.strides};
+  const tilepose::tensor_view<T> target{static_cast<T*>(on.out), to.extents, to.strides};
+  return [=] {
+    throw_if_failed(on.options == nullptr
+                        ? tilepose::permute(source, target, c.perm, on.stream)
+                        : detail::run_permute(detail::argument_of(source), detail::argument_of(target), c.perm,
+                                              detail::permute_work<T, T>(), *on.options));
   };
 }
 
 template <class T>
 call batched_transpose_as(const batched_shape& shape, const operands& on) {
+  const auto* in = static_cast<const T*>(on.in);
+  auto* out = static_cast<T*>(on.out);
   return [=] {
-    throw_if_failed(tilepose::batched_transpose(static_cast<const T*>(on.in), static_cast<T*>(on.out),
-                                                {shape.batch, shape.rows, shape.cols}, on.stream));
+    const tilepose::index_list extents{shape.batch, shape.rows, shape.cols};
+    throw_if_failed(on.options == nullptr
+                        ? tilepose::batched_transpose(in, out, extents, on.stream)
+                        : detail::run_batched_transpose(detail::argument_of(in, &extents), detail::argument_of(out),
+                                                        detail::transpose_work<T, T>(), *on.options));
   };
+}
+
+template <class Void>
+tilepose::raw_view<Void> raw_view_of(Void* data, side layout) {
+  for (std::int64_t& stride : layout.strides) stride *= layout.element_bytes;
+  return {data, layout.element_bytes, layout.extents, layout.strides};
 }
 
 }  // namespace
 
 call permute_call(const bench_case& c, const operands& on) {
   return with_element_type(element_bytes(c.dtype), [&](auto element) { return permute_as<decltype(element)>(c, on); });
+}
+
+call raw_call(const bench_case& c, const operands& on) {
+  return [=, in = raw_view_of(on.in, input_of(c)), out = raw_view_of(on.out, output_of(c))] {
+    throw_if_failed(on.options == nullptr ? tilepose::permute(in, out, c.perm, on.stream)
+                                          : detail::run_raw(in, out, c.perm, *on.options));
+  };
+}
+
+call planning_call(const bench_case& c, memo plans) {
+  // The raw call's table of kernels, with launches that do nothing.
+  const detail::kernel_table& real = detail::work_for_raw<void>().kernels;
+  const auto skip = [](const detail::launch_plan&, const detail::operands&, tilepose::stream_t) {
+    return tilepose::status();
+  };
+  const std::vector<detail::kernel_functions> skipped(real.count, {skip, nullptr});
+  const auto address = [&](int bit) {  // never used as one
+    return reinterpret_cast<void*>((std::uintptr_t{1} << bit) +
+                                   (c.offset * element_bytes(c.dtype)));  // NOLINT(performance-no-int-to-ptr)
+  };
+  detail::call_options options(nullptr);
+  if (plans == memo::unused) options.planning.memo = nullptr;
+  return [=, &real, in = raw_view_of(address(44), input_of(c)), out = raw_view_of(address(45), output_of(c))] {
+    const detail::kernel_table kernels{real, skipped.data()};
+    throw_if_failed(detail::run_permute(detail::argument_of(in), detail::argument_of(out), c.perm, {kernels}, options));
+  };
 }
 
 call batched_transpose_call(const batched_shape& shape, int element_bytes, const operands& on) {

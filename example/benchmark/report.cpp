@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "case_list.hpp"
+#include "common/median.hpp"
 #include "csv.hpp"
 
 namespace tile_benchmark {
@@ -29,16 +30,11 @@ double gigabytes_per_second(const bench_case& c, double ms) { return static_cast
 
 }  // namespace
 
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 share_summary summarize(std::vector<double> shares) {
   double logarithms = 0;
   for (const double share : shares) logarithms += std::log(share);
   const double worst = *std::min_element(shares.begin(), shares.end());
-  return {std::exp(logarithms / static_cast<double>(shares.size())), median(std::move(shares)), worst};
+  return {std::exp(logarithms / static_cast<double>(shares.size())), common::median(std::move(shares)), worst};
 }
 
 report::report(std::ostream& text, std::ostream* csv, std::string device, std::vector<std::string> variants,
@@ -113,10 +109,11 @@ void report::write_rows(const entry& added) const {
     const auto figure = [&](double value, int decimals) {
       return m.result == verdict::ok ? fixed(value, decimals) : "";
     };
+    const int share_decimals = share_of(m) < 0.001 ? 10 : 4;  // the scripts take its logarithm, so it must not read 0
     std::vector<std::string> cells = case_cells(added.c);
     cells.insert(cells.end(),
                  {variants_[v], name_of(m.result), figure(m.ms, 6), figure(m.reference_ms, 6),
-                  figure(gigabytes_per_second(added.c, m.ms), 1), figure(share_of(m), 4), k.kernel,
+                  figure(gigabytes_per_second(added.c, m.ms), 1), figure(share_of(m), share_decimals), k.kernel,
                   to_string(k.unit_bytes), k.policy, to_string(k.grid), to_string(k.block), to_string(k.shared_bytes),
                   to_string(k.registers), to_string(k.spill_bytes), device_, m.note});
     write_csv_row(*csv_, cells);

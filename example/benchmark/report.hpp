@@ -38,7 +38,6 @@ struct share_summary {
 };
 /// `shares` must not be empty.
 share_summary summarize(std::vector<double> shares);
-double median(std::vector<double> values);
 
 /// Prints each case as it is added, and writes it to `csv` unless that is null.
 class report {

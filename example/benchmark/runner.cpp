@@ -7,10 +7,31 @@
 namespace tile_benchmark {
 namespace {
 
-/// The size that each of the two buffers must have.
-std::size_t bytes_needed(const bench_case& c) {
+/// The room for one call, in each of the two buffers.
+std::size_t slot_bytes(const bench_case& c) {
   const auto end_of = [&](const side& s) { return (c.offset + s.span) * s.element_bytes; };
   return (std::max(end_of(input_of(c)), end_of(output_of(c))) + (2 * guard_bytes) + 255) / 256 * 256;
+}
+
+/// How many calls take turns, each in a slot of its own.
+std::size_t slots_of(const bench_case& c) {
+  constexpr std::int64_t cold_bytes = runtime::is_emulated ? 20'000 : 400'000'000;
+  constexpr std::int64_t least_call_bytes = runtime::is_emulated ? 10'000 : 100'000;  // keeps a graph to 4,000 calls
+  const std::int64_t call_bytes = std::max(bytes_moved(c), least_call_bytes);
+  return c.timed == timing::cold ? (cold_bytes + call_bytes - 1) / call_bytes : 1;
+}
+
+std::size_t bytes_needed(const bench_case& c) { return slots_of(c) * slot_bytes(c); }
+
+/// make(operands) for each slot of a case.
+std::vector<call> in_each_slot(const bench_case& c, operands on, const std::function<call(const operands&)>& make) {
+  std::vector<call> turns(slots_of(c));
+  for (call& turn : turns) {
+    turn = make(on);
+    on.in = static_cast<const std::uint8_t*>(on.in) + slot_bytes(c);
+    on.out = static_cast<std::uint8_t*>(on.out) + slot_bytes(c);
+  }
+  return turns;
 }
 
 std::size_t buffer_bytes(const std::vector<bench_case>& cases) {
@@ -22,22 +43,35 @@ std::size_t buffer_bytes(const std::vector<bench_case>& cases) {
   return bytes;
 }
 
-struct prepared {
-  call run;  ///< empty if the variant cannot do the case
-  std::vector<conversion> conversions;
-};
-
-prepared prepare(const bench_case& c, entry_point entry, const operands& on) {
+/// Empty if the variant cannot do the case.
+call prepare(const bench_case& c, entry_point entry, const operands& on) {
   if (entry == entry_point::library) {
-    if (c.op == operation::move) return {permute_call(c, on), {}};
+    if (c.op == operation::move) return permute_call(c, on);
 #ifdef TILEPOSE_BENCHMARK_FUSED
-    return {fused_call(c, on), expected_conversions(c)};
+    return fused_call(c, on);
 #endif
   }
+  if (entry == entry_point::raw) return c.op == operation::move ? raw_call(c, on) : nullptr;
   const std::optional<batched_shape> shape = as_batched_transpose(c);
   if (!shape) return {};
   const auto make = entry == entry_point::textbook ? textbook_call : batched_transpose_call;
-  return {make(*shape, element_bytes(c.dtype), on), {}};
+  return make(*shape, element_bytes(c.dtype), on);
+}
+
+std::vector<conversion> conversions_of([[maybe_unused]] const bench_case& c) {
+#ifdef TILEPOSE_BENCHMARK_FUSED
+  return expected_conversions(c);
+#else
+  return {};
+#endif
+}
+
+kernel_choice describe(const bench_case& c, entry_point entry, operands on, tilepose::detail::call_options options) {
+  tilepose::detail::call_description described;
+  options.description = &described;
+  on.options = &options;
+  if (entry != entry_point::textbook) prepare(c, entry, on)();
+  return choice_of(described);
 }
 
 }  // namespace
@@ -78,37 +112,32 @@ void runner::check_and_time(const bench_case& c, const variant& how, measurement
     return;
   }
   std::uint8_t* out = output_.data() + guard_bytes + (c.offset * output_of(c).element_bytes);
-  const operands on{input_.data() + (c.offset * element_bytes(c.dtype)), out, stream_.get()};
-  prepared ready;
-  result.choice = observe(how, [&] {
-    ready = prepare(c, how.entry, on);
-    if (!ready.run) return;
-    verifier_.poison(c, out);
-    ready.run();
-  });
-  if (!ready.run) {
+  tilepose::detail::call_options options(stream_.get());
+  options.planning = how.planning;
+  const operands on{input_.data() + (c.offset * element_bytes(c.dtype)), out, stream_.get(),
+                    how.tuned ? &options : nullptr};
+  const call run = prepare(c, how.entry, on);
+  if (!run) {
     result.note = how.entry == entry_point::library ? "built without TILEPOSE_BENCHMARK_FUSED" : "does not apply";
     return;
   }
-  result.note = verifier_.find_error(c, out, ready.conversions);
+  result.choice = describe(c, how.entry, on, options);
+  verifier_.poison(c, out);
+  run();
+  result.note = verifier_.find_error(c, out, conversions_of(c));
   if (!result.note.empty()) {
     result.result = verdict::wrong;
     return;
   }
-  if (c.timed != timing::host) result.reference_ms = copy_ms(c);
-  const auto time = [&] {
-    if (c.timed == timing::host) {
-      const stopwatch::host_times times = stopwatch_.on_host(ready.run, empty_kernel_call(on));
-      result.ms = times.work_ms;
-      result.reference_ms = times.reference_ms;
-    } else {
-      result.ms = stopwatch_.milliseconds(ready.run, c.timed);
-    }
-  };
-  if (how.changes.empty()) {
-    time();  // as a user calls it: recording a launch takes host time
+  if (c.timed == timing::host) {
+    const stopwatch::host_times times = stopwatch_.on_host(run, empty_kernel_call(on));
+    result.ms = times.work_ms;
+    result.reference_ms = times.reference_ms;
   } else {
-    observe(how, time);
+    result.reference_ms = copy_ms(c);
+    const auto make = [&](const operands& slot) { return prepare(c, how.entry, slot); };
+    result.ms =
+        c.timed == timing::stream ? stopwatch_.on_stream(run) : stopwatch_.from_graph(in_each_slot(c, on, make));
   }
   result.result = verdict::ok;
 }
@@ -117,12 +146,14 @@ double runner::copy_ms(const bench_case& c) {
   const operands aligned{input_.data(), output_.data() + guard_bytes, stream_.get()};
   // Whole vectors, so that an odd size cannot slow the copy and flatter the share.
   const std::size_t bytes = std::max<std::int64_t>(bytes_moved(c) / 32 * 16, 16);
-  if (c.timed == timing::graph) return stopwatch_.milliseconds(copy_kernel_call(bytes, aligned), c.timed);
-  if (copy_ms_.count(bytes) == 0) {
+  const std::pair key(bytes, c.timed);
+  if (copy_ms_.count(key) == 0) {
     const auto copy = [&] { runtime::copy_async(aligned.out, aligned.in, bytes, aligned.stream); };
-    copy_ms_.emplace(bytes, stopwatch_.milliseconds(copy, c.timed));
+    const auto copy_kernel = [&](const operands& slot) { return copy_kernel_call(bytes, slot); };
+    copy_ms_.emplace(key, c.timed == timing::stream ? stopwatch_.on_stream(copy)
+                                                    : stopwatch_.from_graph(in_each_slot(c, aligned, copy_kernel)));
   }
-  return copy_ms_.at(bytes);
+  return copy_ms_.at(key);
 }
 
 }  // namespace tile_benchmark

@@ -32,7 +32,7 @@ class runner {
   tilepose::device_buffer<std::uint8_t> output_;
   verifier verifier_;
   stopwatch stopwatch_;
-  std::map<std::size_t, double> copy_ms_;  ///< by bytes
+  std::map<std::pair<std::size_t, timing>, double> copy_ms_;  ///< by bytes and timing
   bool device_works_ = true;
 };
 

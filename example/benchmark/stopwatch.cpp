@@ -1,8 +1,7 @@
 #include "stopwatch.hpp"
 
 #include <chrono>
-
-#include "report.hpp"
+#include <vector>
 
 namespace tile_benchmark {
 namespace {
@@ -12,43 +11,26 @@ constexpr int burst = runtime::is_emulated ? 1 : 200;
 
 }  // namespace
 
-double stopwatch::milliseconds(const call& work, timing how) {
-  return how == timing::graph ? from_graph(work) : on_stream(work, repeats_);
-}
-
-// The untimed call lets the host get ahead, and nothing waits until all rounds are queued, so the device never idles.
-double stopwatch::on_stream(const call& work, int repeats) {
-  work();
-  for (runtime::timer& timer : timers_) {
-    timer.start(stream_);
-    for (int i = 0; i < repeats; ++i) work();
-    timer.stop(stream_);
-  }
-  std::vector<double> rounds;
-  rounds.reserve(timers_.size());
-  for (const runtime::timer& timer : timers_) rounds.push_back(timer.elapsed_ms() / repeats);
-  return median(rounds);
-}
-
-double stopwatch::from_graph(const call& work) {
-  work();  // a kernel is loaded at its first launch
+double stopwatch::from_graph(const std::vector<call>& turns) const {
+  const std::size_t calls = (burst + turns.size() - 1) / turns.size() * turns.size();
+  turns.front()();  // a kernel is loaded at its first launch
   const runtime::graph recorded(stream_, [&] {
-    for (int i = 0; i < burst; ++i) work();
+    for (std::size_t i = 0; i < calls; ++i) turns[i % turns.size()]();
   });
-  return on_stream([&] { recorded.replay(); }, repeats_) / burst;
+  return on_stream([&] { recorded.replay(); }) / static_cast<double>(calls);
 }
 
 stopwatch::host_times stopwatch::on_host(const call& work, const call& reference) const {
   work();
   reference();
-  std::vector<double> work_rounds(timers_.size() * repeats_);
+  std::vector<double> work_rounds(plan_.rounds * plan_.repeats);
   std::vector<double> reference_rounds(work_rounds.size());
   for (std::size_t i = 0; i < work_rounds.size(); ++i) {
     reference_rounds[i] = host_round(reference);
     work_rounds[i] = host_round(work);
   }
   runtime::synchronize(stream_);
-  return {median(work_rounds), median(reference_rounds)};
+  return {common::median(work_rounds), common::median(reference_rounds)};
 }
 
 double stopwatch::host_round(const call& work) const {

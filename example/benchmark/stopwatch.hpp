@@ -1,17 +1,18 @@
 #pragma once
 
-#include <vector>
-
 #include "calls.hpp"
+#include "common/stopwatch.hpp"
 
 namespace tile_benchmark {
 
 class stopwatch {
  public:
-  stopwatch(tilepose::stream_t stream, int rounds, int repeats) : stream_(stream), repeats_(repeats), timers_(rounds) {}
+  stopwatch(tilepose::stream_t stream, int rounds, int repeats) : stream_(stream), plan_{1, rounds, repeats} {}
 
-  /// The device's time for one call, on the stream or from a graph, as the median of the rounds.
-  double milliseconds(const call& work, timing how);
+  // The device's time for one call, as the median of the rounds.
+  [[nodiscard]] double on_stream(const call& work) const { return common::device_ms(stream_, plan_, work); }
+  /// The graph has the calls in turn, each as often as the others.
+  [[nodiscard]] double from_graph(const std::vector<call>& turns) const;
 
   struct host_times {
     double work_ms, reference_ms;
@@ -20,13 +21,10 @@ class stopwatch {
   [[nodiscard]] host_times on_host(const call& work, const call& reference) const;
 
  private:
-  double on_stream(const call& work, int repeats);
-  double from_graph(const call& work);
   [[nodiscard]] double host_round(const call& work) const;
 
   tilepose::stream_t stream_;
-  int repeats_;
-  std::vector<runtime::timer> timers_;
+  common::timing_plan plan_;
 };
 
 }  // namespace tile_benchmark

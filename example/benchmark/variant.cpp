@@ -22,8 +22,28 @@ const detail::tuning_field& field_named(const std::string& key) {
   throw std::invalid_argument("--tuning: '" + key + "' is none of: " + known);
 }
 
+std::string allowed_values(const detail::tuning_field& field) {
+  using among = detail::tuning_field::among;
+  const char* kind = field.values == among::powers_of_two ? "a power of two"
+                     : field.values == among::whole_waves ? "a multiple of 64"
+                                                          : "a whole number";
+  return kind + (" from " + std::to_string(field.least)) + " to " + std::to_string(field.most);
+}
+
+void apply(detail::plan_options& planning, const std::string& key, int value) {
+  const std::string refusal = "--tuning: " + key + " is " + std::to_string(value) + ", but it must be ";
+  if (key == "pipeline") {
+    if (value != 0 && value != 1) throw std::invalid_argument(refusal + "0 or 1");
+    planning.pipeline = static_cast<detail::pipeline_choice>(value);
+    return;
+  }
+  const detail::tuning_field& field = field_named(key);
+  if (!field.allows(value)) throw std::invalid_argument(refusal + allowed_values(field));
+  planning.aim.*field.member = value;
+}
+
 variant parse_tuning(const std::string& text) {
-  variant parsed{text, entry_point::library, {}};
+  variant parsed{text};
   std::istringstream changes(text);
   for (std::string change; std::getline(changes, change, ',');) {
     const std::size_t equals = change.find('=');
@@ -31,46 +51,39 @@ variant parse_tuning(const std::string& text) {
     const std::string digits = equals == std::string::npos ? "" : trimmed(change.substr(equals + 1));
     int value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc() || end != digits.data() + digits.size() || value < 0) {
+    if (error != std::errc() || end != digits.data() + digits.size()) {
       throw std::invalid_argument("--tuning: '" + change + "' is not key=value with a whole number");
     }
-    if (key != "pipeline") field_named(key);
-    parsed.changes.emplace_back(key, value);
+    apply(parsed.planning, key, value);
+    parsed.tuned = true;
   }
-  if (parsed.changes.empty()) throw std::invalid_argument("--tuning: expected key=value");
+  if (!parsed.tuned) throw std::invalid_argument("--tuning: expected key=value");
   return parsed;
 }
 
 /// Kept, because asking takes longer than timing a case.
-const runtime::kernel_attributes& attributes_of(const detail::launch_record& record) {
+const runtime::kernel_attributes& attributes_of(const detail::call_description& call) {
   static std::map<const void*, runtime::kernel_attributes> known;
-  if (known.count(record.function) == 0) {
-    known.emplace(record.function, runtime::attributes_of(record.function, record.block));
-  }
-  return known.at(record.function);
+  if (known.count(call.function) == 0)
+    known.emplace(call.function, runtime::attributes_of(call.function, call.last.block));
+  return known.at(call.function);
 }
 
 }  // namespace
 
 std::vector<variant> variants_of(const options& chosen) {
-  std::vector<variant> variants{{"tilepose", entry_point::library, {}}};
-  if (chosen.batched) variants.push_back({"batched_transpose", entry_point::batched_transpose, {}});
-  if (chosen.textbook) variants.push_back({"textbook", entry_point::textbook, {}});
+  std::vector<variant> variants{{"tilepose"}};
+  if (chosen.raw) variants.push_back({"raw_view", entry_point::raw});
+  if (chosen.batched) variants.push_back({"batched_transpose", entry_point::batched_transpose});
+  if (chosen.textbook) variants.push_back({"textbook", entry_point::textbook});
   for (const std::string& text : chosen.tunings) variants.push_back(parse_tuning(text));
   return variants;
 }
 
-kernel_choice observe(const variant& how, const std::function<void()>& work) {
-  detail::tuning row = detail::tuning_for(detail::current_gpu());
-  detail::launch_scope scope;
-  for (const auto& [key, value] : how.changes) {
-    (key == "pipeline" ? scope.overrides.pipeline : row.*field_named(key).member) = value;
-  }
-  scope.overrides.tuning = &row;
-  work();
-  if (scope.launches == 0) return {};
-  const detail::launch_record& last = scope.last;
-  const runtime::kernel_attributes& used = attributes_of(last);
+kernel_choice choice_of(const detail::call_description& call) {
+  if (call.launches == 0) return {};
+  const detail::plan_description& last = call.last;
+  const runtime::kernel_attributes& used = attributes_of(call);
   return {last.kernel, last.policy,       last.unit_bytes, last.grid,
           last.block,  last.shared_bytes, used.registers,  used.spill_bytes};
 }

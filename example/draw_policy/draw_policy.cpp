@@ -1,10 +1,10 @@
 // Writes the picture of a policy as SVG. Policies are types, so to draw your own, add a line to the list.
 #include <cstdint>
-#include <fstream>
 #include <iostream>
 #include <map>
 #include <string>
 
+#include "common/output.hpp"
 #include "policy_picture.hpp"
 
 int main(int argc, char** argv) {
@@ -23,9 +23,12 @@ int main(int argc, char** argv) {
     std::cerr << '\n';
     return 2;
   }
-  std::ofstream svg(argv[2]);
-  pictures.at(argv[1])(svg);
-  if (svg.flush()) return 0;
-  std::cerr << "cannot write " << argv[2] << '\n';
-  return 1;
+  try {
+    common::text_output svg(common::find_destination(argv[2], argv[2]));
+    pictures.at(argv[1])(svg);
+    svg.close();
+  } catch (const common::write_error& error) {
+    std::cerr << "tilepose_draw_policy: " << error.what() << '\n';
+    return 2;
+  }
 }

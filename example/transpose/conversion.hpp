@@ -45,6 +45,7 @@ struct conversion {
   [[nodiscard]] TILEPOSE_HOST_DEVICE float decode(In bits) const {
     if constexpr (sizeof(In) == 1) {
       if (from == number_format::fp8) return read_as<tilepose::float8_e4m3>(bits);
+      if (from == number_format::fp8_e5m2) return read_as<tilepose::float8_e5m2>(bits);
       return from == number_format::int8 ? read_as<std::int8_t>(bits) : read_as<std::uint8_t>(bits);
     } else if constexpr (sizeof(In) == 2) {
       if (from == number_format::fp16) return read_as<tilepose::float16>(bits);
@@ -62,6 +63,7 @@ struct conversion {
   [[nodiscard]] TILEPOSE_HOST_DEVICE Out encode(float x) const {
     if constexpr (sizeof(Out) == 1) {
       if (to == number_format::fp8) return write_as<tilepose::float8_e4m3>(x);
+      if (to == number_format::fp8_e5m2) return write_as<tilepose::float8_e5m2>(x);
       return to == number_format::int8 ? write_as<std::int8_t>(x) : write_as<std::uint8_t>(x);
     } else if constexpr (sizeof(Out) == 2) {
       if (to == number_format::fp16) return write_as<tilepose::float16>(x);

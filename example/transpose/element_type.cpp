@@ -12,13 +12,19 @@ struct named_type {
   number_format format;
 };
 
-// NumPy has no fp8 or bf16, so their files hold untyped bytes, as those of ml_dtypes do.
+// NumPy has no fp8 or bf16, so their files hold untyped bytes, which it can load.
 constexpr named_type named_types[] = {
-    {"fp8", 1, "|V1", number_format::fp8},       {"int8", 1, "|i1", number_format::int8},
-    {"uint8", 1, "|u1", number_format::uint8},   {"fp16", 2, "<f2", number_format::fp16},
-    {"bf16", 2, "|V2", number_format::bf16},     {"int16", 2, "<i2", number_format::int16},
-    {"uint16", 2, "<u2", number_format::uint16}, {"fp32", 4, "<f4", number_format::fp32},
-    {"fp64", 8, "<f8", number_format::fp64},     {"complex128", 16, "<c16", number_format::opaque},
+    {"fp8", 1, "|V1", number_format::fp8},
+    {"fp8_e5m2", 1, "|V1", number_format::fp8_e5m2},
+    {"int8", 1, "|i1", number_format::int8},
+    {"uint8", 1, "|u1", number_format::uint8},
+    {"fp16", 2, "<f2", number_format::fp16},
+    {"bf16", 2, "|V2", number_format::bf16},
+    {"int16", 2, "<i2", number_format::int16},
+    {"uint16", 2, "<u2", number_format::uint16},
+    {"fp32", 4, "<f4", number_format::fp32},
+    {"fp64", 8, "<f8", number_format::fp64},
+    {"complex128", 16, "<c16", number_format::opaque},
 };
 
 }  // namespace
@@ -39,6 +45,7 @@ element_type type_from_name(const std::string& flag, const std::string& name) {
 element_type type_from_descr(const std::string& descr, std::int64_t bytes) {
   if (descr.front() == '[') return {"record" + std::to_string(bytes * 8), bytes, descr};
   const std::string code = descr.substr(2, descr.size() - 3);  // without the quotes and the byte order
+  if (code == "f1") return {"fp8_e5m2", bytes, descr, number_format::fp8_e5m2};  // as ml_dtypes saves it
   for (const named_type& type : named_types) {
     if (code[0] != 'V' && code == type.code + 1) return {type.name, bytes, descr, type.format, descr[1] == '>'};
   }

@@ -6,7 +6,7 @@
 namespace transpose_example {
 
 /// The numbers that a conversion reads. Anything else is opaque: it can be moved and padded.
-enum class number_format { opaque, uint8, int8, fp8, uint16, int16, fp16, bf16, fp32, fp64 };
+enum class number_format { opaque, uint8, int8, fp8, fp8_e5m2, uint16, int16, fp16, bf16, fp32, fp64 };
 
 struct element_type {
   std::string name;        ///< as -pr spells it, or NumPy's code where -pr has no name for it

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <random>
 
 #include "bad_input.hpp"
 
@@ -12,24 +11,23 @@ namespace transpose_example {
 namespace {
 
 template <class Draw>
-void fill_with(std::vector<char>& data, Draw draw) {
-  for (std::size_t at = 0; at < data.size(); at += sizeof(draw())) {
+void fill_with(char* data, std::size_t bytes, Draw draw) {
+  for (std::size_t at = 0; at < bytes; at += sizeof(draw())) {
     const auto value = draw();
-    std::memcpy(&data[at], &value, std::min(sizeof(value), data.size() - at));
+    std::memcpy(data + at, &value, std::min(sizeof(value), bytes - at));
   }
 }
 
 // Random bits test a move best. Wide floats that are converted get modest values, or nearly all would overflow or
 // vanish.
-void fill_randomly(std::vector<char>& data, const problem& p, std::int64_t seed) {
-  std::mt19937_64 random(seed);
+void fill_randomly(char* data, std::size_t bytes, const problem& p, std::mt19937_64& random) {
   const auto modest = [&] { return static_cast<double>(static_cast<std::int64_t>(random())) * 0x1p-56; };
   if (p.converts && p.type.format == number_format::fp32) {
-    fill_with(data, [&] { return static_cast<float>(modest()); });
+    fill_with(data, bytes, [&] { return static_cast<float>(modest()); });
   } else if (p.converts && p.type.format == number_format::fp64) {
-    fill_with(data, modest);
+    fill_with(data, bytes, modest);
   } else {
-    fill_with(data, [&] { return random(); });
+    fill_with(data, bytes, [&] { return random(); });
   }
 }
 
@@ -47,19 +45,23 @@ input::input(const std::string& path) : label_("-in=" + path + ": ") {
   } catch (const bad_input& fault) {
     throw bad_input(label_ + fault.what());
   }
+  data_start_ = file_.tellg();
 }
 
-std::vector<char> input::read(const problem& p, std::int64_t seed) {
-  std::vector<char> data(p.in_bytes);
+void input::rewind(std::int64_t seed) {
+  if (header_) file_.seekg(data_start_);
+  random_.seed(seed);
+}
+
+void input::read(const problem& p, char* chunk, std::int64_t bytes) {
   if (!header_) {
-    fill_randomly(data, p, seed);
-  } else if (!file_.read(data.data(), p.in_bytes)) {
+    fill_randomly(chunk, bytes, p, random_);
+  } else if (!file_.read(chunk, bytes)) {
     throw bad_input(label_ + "the file is cut off, or could not be read to its end");
   }
   if (p.converts && p.type.big_endian) {
-    for (auto item = data.begin(); item != data.end(); item += p.type.bytes) std::reverse(item, item + p.type.bytes);
+    for (char* item = chunk; item != chunk + bytes; item += p.type.bytes) std::reverse(item, item + p.type.bytes);
   }
-  return data;
 }
 
 }  // namespace transpose_example

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <fstream>
 #include <optional>
+#include <random>
 #include <string>
-#include <vector>
 
 #include "npy.hpp"
 #include "problem.hpp"
@@ -19,13 +19,18 @@ class input {
 
   [[nodiscard]] const std::optional<npy_header>& header() const { return header_; }
 
-  /// The elements in storage order. Those that will be converted are in the machine's byte order.
-  std::vector<char> read(const problem& p, std::int64_t seed);
+  /// Goes to the first element. `seed` chooses the random ones.
+  void rewind(std::int64_t seed);
+
+  /// The next chunk of the elements, in storage order. Those that will be converted are in the machine's byte order.
+  void read(const problem& p, char* chunk, std::int64_t bytes);
 
  private:
   std::string label_;
   std::ifstream file_;
   std::optional<npy_header> header_;
+  std::streampos data_start_;
+  std::mt19937_64 random_;
 };
 
 }  // namespace transpose_example

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
+#include "input.hpp"
 #include "options.hpp"
 #include "problem.hpp"
+#include "progress.hpp"
 
 namespace transpose_example {
 
@@ -28,13 +30,17 @@ struct measurement {
   double ms = 0;                             ///< of one run, on average
   std::optional<double> copy_ms;             ///< of a copy that reads and writes as many bytes, on a GPU
   std::optional<kernel_description> kernel;  ///< nothing for an empty tensor
-  std::vector<char> output;
+  std::shared_ptr<const char> output;        ///< in device memory
+
+  /// Copies a part of the output to the host.
+  void download(std::int64_t offset, std::int64_t bytes, char* to) const;
 };
 
 /// Applies -target, and throws bad_input if the problem does not fit in the host's or the device's memory.
 void prepare_device(const problem& p, const options& flags);
 
-/// Runs and times the problem on the device. A device failure throws std::runtime_error.
-measurement measure(const problem& p, const options& flags, const std::vector<char>& input);
+/// Reads the input to the device, runs and times the problem, and frees the input there. A lack of memory throws
+/// std::bad_alloc, and another device failure std::runtime_error.
+measurement measure(const problem& p, const options& flags, input& source, progress& shown);
 
 }  // namespace transpose_example

@@ -1,11 +1,11 @@
 #include "npy.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <istream>
 
 #include "bad_input.hpp"
 #include "python_literal.hpp"
+#include "type_code.hpp"
 
 namespace transpose_example {
 namespace {
@@ -51,27 +51,15 @@ integer_list extents_of(const python_literal& shape) {
   return extents;
 }
 
-// A code is a byte order, a letter and a count: '<f4', '|S10', '<U3', '<M8[ns]'.
-std::int64_t bytes_of_code(const python_literal& descr) {
-  const std::string_view code = descr.text();
-  if (code.size() >= 2 && code[1] == 'O') throw bad_input("an object array holds a Python pickle, not a tensor");
-  if (code.size() < 3 || code.find_first_of("<>|=") != 0) unknown_type(descr);
-  const char letter = code[1];
-  std::uint32_t count = 0;
-  const auto [end, error] = std::from_chars(code.data() + 2, code.data() + code.size(), count);
-  const std::string_view unit = code.substr(end - code.data());
-  const bool is_time = letter == 'M' || letter == 'm';
-  const bool is_number = is_time || std::string_view("biufc").find(letter) != std::string_view::npos;
-  const bool is_text = letter == 'S' || letter == 'U' || letter == 'V';
-  const bool known_size = is_text || (is_number && count != 0 && count <= 32 && (count & (count - 1)) == 0);
-  const bool known_unit = unit.empty() || (is_time && unit.front() == '[' && unit.back() == ']');
-  if (error != std::errc{} || !known_size || !known_unit) unknown_type(descr);
-  return std::int64_t{count} * (letter == 'U' ? 4 : 1);
+type_code code_of(const python_literal& descr) {
+  const std::optional<type_code> code = parse_type_code(descr.text());
+  if (!code) unknown_type(descr);
+  return *code;
 }
 
 // A record is a list of (name, type) or (name, type, shape), in which gaps are fields too.
 std::int64_t item_bytes_of(const python_literal& descr) {
-  if (descr.type == kind::string) return bytes_of_code(descr);
+  if (descr.type == kind::string) return code_of(descr).bytes;
   if (descr.type != kind::list) unknown_type(descr);
   std::int64_t total = 0;
   for (const python_literal& field : descr.items) {
@@ -99,7 +87,7 @@ npy_header parse_header(std::string_view text) {
   if (order.type != kind::boolean) throw bad_input("malformed header: expected True or False as fortran_order");
   npy_header header;
   header.item_bytes = item_bytes_of(descr);
-  header.descr = descr.source;
+  header.descr = descr.type == kind::string ? "'" + code_of(descr).text + "'" : std::string(descr.source);
   header.fortran_order = order.number != 0;
   header.shape = extents_of(entry(dict, "shape"));
   return header;

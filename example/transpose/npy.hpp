@@ -10,7 +10,7 @@
 namespace transpose_example {
 
 struct npy_header {
-  std::string descr;  ///< the element type, as the Python literal that the file holds
+  std::string descr;  ///< the element type as a Python literal: a record as the file has it, others as NumPy does
   std::int64_t item_bytes = 0;
   integer_list shape;
   bool fortran_order = false;

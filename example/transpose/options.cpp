@@ -8,9 +8,9 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <iostream>
 
 #include "bad_input.hpp"
+#include "common/output.hpp"
 
 namespace transpose_example {
 namespace {
@@ -119,7 +119,8 @@ void describe_flags(CLI::App& app, options& o) {
   add("--layout_in", "LETTERS", "the input's axes, slowest first (NCHW)", [&](value v) { o.layout_in = v.layout(); });
   add("--layout_out", "LETTERS", "the output's axes (NHWC)", [&](value v) { o.layout_out = v.layout(); });
   add("--shape", "LIST", "the input's extents, such as 2,3,4", [&](value v) { o.shape = v.integers(false); });
-  add("--perm", "LIST", "the axis order as in NumPy, such as 2,1,0", [&](value v) { o.perm = v.integers(true); });
+  add("--perm", "LIST", "the axis order as in NumPy, such as 2,1,0 (1,0 for two axes)",
+      [&](value v) { o.perm = v.integers(true); });
   add("--pr,--prec", "TYPE", type_names() + " (fp16)", [&](value v) { o.type = type_from_name(v.flag, v.text); });
   add("--in", "FILE", "read the tensor from a .npy file", [&](value v) { o.in_path = v.name(); });
   add("--out", "FILE", "write the result to a .npy file", [&](value v) { o.out_path = v.name(); });
@@ -168,7 +169,8 @@ void print_help(const CLI::App& app) {
     help.erase(at, 1);
     help.insert(help.find(' ', at), " ");  // keeps the columns
   }
-  std::cout << help << "Spell flags -key=value or -key value. Defaults are in brackets.\n";
+  common::write_text(common::standard_output(),
+                     help + "Spell flags -key=value or -key value. Defaults are in brackets.\n");
 }
 
 }  // namespace

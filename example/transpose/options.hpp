@@ -31,7 +31,7 @@ struct options {
   std::string in_path, out_path;
 };
 
-/// Returns nothing if help was asked for, which it prints. Throws bad_input.
+/// Returns nothing if help was asked for, which it prints. Throws bad_input and common::write_error.
 std::optional<options> parse_options(const std::vector<std::string>& arguments);
 
 }  // namespace transpose_example

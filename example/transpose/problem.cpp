@@ -92,9 +92,9 @@ void choose_types(problem& p, const options& flags, const std::optional<npy_head
   if (!p.converts) return;
   if (p.type.format == number_format::opaque) {
     throw bad_input("-pr_out, -scale and -bias cannot convert " + p.type.name +
-                    ": expected fp8, fp16, bf16, fp32, fp64, or integers of 8 or 16 bits");
+                    ": expected fp8, fp8_e5m2, fp16, bf16, fp32, fp64, or integers of 8 or 16 bits");
   }
-  if (flags.out_type || p.type.big_endian) p.out_type = flags.out_type.value_or(type_from_name("-pr", p.type.name));
+  p.out_type = flags.out_type.value_or(type_from_name("-pr", p.type.name));
   if (p.out_type.bytes > 4) {
     throw bad_input("-pr_out: conversions work in fp32, so expected a type of up to 32 bits, not " + p.out_type.name);
   }
@@ -133,8 +133,14 @@ problem make_problem(const options& flags, const std::optional<npy_header>& file
   problem p;
   p.layout_in = flags.layout_in.value_or("NCHW");
   choose_shape(p, flags, file);
-  if (flags.perm) order_by_perm(p, flags);
-  if (!flags.perm) order_by_layouts(p, flags);
+  if (flags.perm) {
+    order_by_perm(p, flags);
+  } else if (p.shape.size() == 2 && !flags.layout_in && !flags.layout_out) {
+    p.perm = {1, 0};
+    p.layout_in.clear();
+  } else {
+    order_by_layouts(p, flags);
+  }
   choose_types(p, flags, file);
   choose_channel_work(p, flags);
 

@@ -1,12 +1,15 @@
 #pragma once
 
-#include <vector>
+#include <cstdint>
 
 #include "problem.hpp"
+#include "stored_move.hpp"
 
 namespace transpose_example {
 
-/// The right output, from plain loops on the CPU: one pass to convert, another to reorder.
-std::vector<char> reference_output(const problem& p, const std::vector<char>& input);
+/// Computes `bytes` bytes of the right output, from `offset` on, with plain loops on the CPU. Both are multiples of
+/// the move's unit.
+void reference_chunk(const problem& p, const stored_move& move, const char* input, std::int64_t offset,
+                     std::int64_t bytes, char* chunk);
 
 }  // namespace transpose_example

@@ -1,26 +1,31 @@
 #pragma once
 
-#include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "common/output.hpp"
+#include "temporary_name.hpp"
 
 namespace transpose_example {
 
 /// New contents for a file, which keeps its old ones unless commit() is reached. A link is followed, and the file keeps
-/// its permissions. A device or a pipe has nothing to keep, so it is written at once. Failures throw bad_input.
+/// its permissions. A descriptor, a device or a pipe is written at once. Failures throw common::write_error.
 class staged_file {
  public:
-  staged_file(const std::string& flag, const std::string& path, std::initializer_list<std::string_view> parts);
-  staged_file(const staged_file&) = delete;
-  staged_file& operator=(const staged_file&) = delete;
-  ~staged_file();
+  explicit staged_file(const common::destination& to);
 
+  void write(std::string_view bytes) { file_->write(bytes); }
+  /// After the last write.
+  void close();
+  /// After close().
   void commit();
 
  private:
-  [[noreturn]] void fail();
-
-  std::string label_, destination_, temporary_;
+  std::string label_;
+  std::filesystem::path replaced_;
+  std::optional<temporary_name> temporary_;
+  std::optional<common::output_file> file_;
 };
 
 /// Whether two paths lead to one file, which need not exist yet.

@@ -2,11 +2,17 @@
 // The calls into the library are in transpose_api.cpp.
 #include <algorithm>
 #include <cctype>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <iostream>
+#include <memory>
 #include <new>
 #include <random>
 
 #include "bad_input.hpp"
+#include "chunks.hpp"
+#include "common/output.hpp"
 #include "input.hpp"
 #include "measure.hpp"
 #include "options.hpp"
@@ -31,29 +37,49 @@ void refuse_to_lose_data(const options& flags, const input& source) {
   }
 }
 
-std::optional<std::int64_t> first_wrong_element(const problem& p, const std::vector<char>& data,
-                                                const std::vector<char>& output) {
-  const std::vector<char> expected = reference_output(p, data);
-  if (output == expected) return std::nullopt;
-  return (std::mismatch(output.begin(), output.end(), expected.begin()).first - output.begin()) / p.out_type.bytes;
+// The input is read a second time, so that the host and the device never hold it at once.
+std::optional<std::int64_t> first_wrong_element(const problem& p, input& source, const measurement& run,
+                                                progress& shown) {
+  if (p.out_bytes == 0) return std::nullopt;
+  const std::unique_ptr<char[]> data(new char[p.in_bytes]);
+  for_each_chunk(p.in_bytes, shown, "reading again",
+                 [&](std::int64_t offset, std::int64_t bytes) { source.read(p, &data[offset], bytes); });
+
+  const stored_move move = make_stored_move(p);
+  std::vector<char> found(chunk_bytes);
+  std::vector<char> expected(chunk_bytes);
+  std::optional<std::int64_t> wrong;
+  for_each_chunk(p.out_bytes, shown, "checking", [&](std::int64_t offset, std::int64_t bytes) {
+    if (wrong) return;
+    run.download(offset, bytes, found.data());
+    reference_chunk(p, move, data.get(), offset, bytes, expected.data());
+    if (std::memcmp(found.data(), expected.data(), bytes) == 0) return;
+    const std::int64_t at = std::mismatch(found.begin(), found.end(), expected.begin()).first - found.begin();
+    wrong = (offset + at) / p.out_type.bytes;
+  });
+  return wrong;
 }
 
-// Both files are written in full before either replaces an old one. A wrong result is reported but not saved.
-void save(const problem& p, const options& flags, const input& source, const measurement& run, const verdict& check) {
-  std::optional<staged_file> tensor, json;
-  using parts = std::initializer_list<std::string_view>;
-  if (!flags.out_path.empty() && !check.first_wrong_element) {
-    // Like np.ascontiguousarray, this gives a scalar one axis.
-    const std::string header = format_npy_header(p.out_type.descr, source.header() && source.header()->utf8,
-                                                 p.out_shape.empty() ? integer_list{1} : p.out_shape);
-    tensor.emplace("-out", flags.out_path, parts{header, {run.output.data(), run.output.size()}});
-  }
-  if (flags.json) json.emplace("-jsonfile", flags.json_path, parts{json_report(p, flags, run, check)});
-  if (json) json->commit();
-  if (tensor) tensor->commit();
+void write_tensor(const problem& p, const input& source, const measurement& run, progress& shown, staged_file& file) {
+  std::string chunk(chunk_bytes, '\0');
+  // Like np.ascontiguousarray, this gives a scalar one axis.
+  file.write(format_npy_header(p.out_type.descr, source.header() && source.header()->utf8,
+                               p.out_shape.empty() ? integer_list{1} : p.out_shape));
+  for_each_chunk(p.out_bytes, shown, "writing", [&](std::int64_t offset, std::int64_t bytes) {
+    run.download(offset, bytes, chunk.data());
+    file.write(std::string_view(chunk).substr(0, bytes));
+  });
+  file.close();
 }
 
 int run_example(const options& flags) {
+  using common::destination;
+  const destination tensor_to = common::find_destination("-out=" + flags.out_path, flags.out_path);
+  const destination json_to =
+      common::find_destination("-jsonfile=" + flags.json_path, flags.json ? flags.json_path : "");
+  const destination text_to = common::text_destination({tensor_to, json_to});
+  progress shown(takes(tensor_to, STDERR_FILENO) || takes(json_to, STDERR_FILENO) ? nullptr : &std::cerr);
+
   input source(flags.in_path);
   refuse_to_lose_data(flags, source);
   problem p = make_problem(flags, source.header());
@@ -64,12 +90,22 @@ int run_example(const options& flags) {
   verdict check;
   check.checked = flags.verify;
   if (!source.header()) check.seed = flags.seed >= 0 ? flags.seed : std::int64_t{std::random_device{}()};
-  const std::vector<char> data = source.read(p, check.seed.value_or(0));
-  const measurement run = measure(p, flags, data);
-  if (flags.verify) check.first_wrong_element = first_wrong_element(p, data, run.output);
+  source.rewind(check.seed.value_or(0));
+  const measurement run = measure(p, flags, source, shown);
+  source.rewind(check.seed.value_or(0));
+  if (flags.verify) check.first_wrong_element = first_wrong_element(p, source, run, shown);
 
-  save(p, flags, source, run, check);
-  std::cout << text_report(p, flags, run, check);
+  // Everything is written in full before a file replaces an old one. A wrong result is reported but not saved.
+  std::optional<staged_file> tensor, json;
+  if (!flags.out_path.empty() && !check.first_wrong_element)
+    write_tensor(p, source, run, shown, tensor.emplace(tensor_to));
+  if (flags.json) {
+    json.emplace(json_to).write(json_report(p, flags, run, check));
+    json->close();
+  }
+  common::write_text(text_to, text_report(p, flags, run, check));
+  if (json) json->commit();
+  if (tensor) tensor->commit();
   return check.first_wrong_element ? exit_failure : 0;
 }
 
@@ -80,18 +116,31 @@ int fail(std::string message, int exit_code) {
   return exit_code;
 }
 
+// Also the handler for a failed `new`, whose exception a stream would swallow and a destructor could not pass on.
+[[noreturn]] void end_without_memory() {
+  remove_temporary_files();
+  std::fputs(
+      "tile_example_transpose: the tensor does not fit in memory: expected smaller -N, -C, -H, -W, -shape or -in\n",
+      stderr);
+  std::_Exit(exit_bad_input);
+}
+
 }  // namespace
 }  // namespace transpose_example
 
 int main(int argc, char** argv) {
   using namespace transpose_example;
+  common::reserve_standard_descriptors();
+  std::set_new_handler(end_without_memory);
   try {
     const std::optional<options> flags = parse_options({argv + 1, argv + argc});
     return flags ? run_example(*flags) : 0;
   } catch (const bad_input& fault) {
     return fail(fault.what(), exit_bad_input);
+  } catch (const common::write_error& fault) {
+    return fail(fault.what(), exit_bad_input);
   } catch (const std::bad_alloc&) {
-    return fail("the tensor does not fit in memory: expected smaller -N, -C, -H, -W, -shape or -in", exit_bad_input);
+    end_without_memory();
   } catch (const std::exception& fault) {
     return fail(fault.what(), exit_failure);
   }

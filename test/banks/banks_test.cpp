@@ -7,9 +7,9 @@
 
 #include "bank_model.hpp"
 #include "tilepose/device/launch.hpp"
-#include "tilepose/device/tile_policies.hpp"
 #include "tilepose/host/device_buffer.hpp"
 #include "tilepose/kernel/batched_transpose_kernel.hpp"
+#include "tilepose/kernel/tile_kernel.hpp"
 
 namespace {
 
@@ -112,7 +112,7 @@ void expect_no_conflicts_as_shipped() {
   expect_no_conflicts<Size, shipped_policy<Size, tile_size::small>>();
   expect_no_conflicts<Size, shipped_policy<Size, tile_size::large>>();
   if constexpr (detail::has_reading_policy(Size)) {
-    expect_no_conflicts<Size, shipped_policy<Size, tile_size::small, pipeline::transposing_reads>>();
+    expect_no_conflicts<Size, shipped_policy<Size, tile_size::one_wave, pipeline::transposing_reads>>();
   }
 }
 

@@ -29,6 +29,18 @@ TEST(case_sets, a_thinned_sweep_keeps_every_kind_of_point) {
   EXPECT_EQ(thinned.size(), sweep_cases(bytes, 1).size() / 8);
 }
 
+TEST(case_sets, each_class_of_the_size_sweep_doubles_from_64_kilobytes) {
+  const std::vector<bench_case> cases = size_cases();
+  ASSERT_EQ(cases.size() % 13, 0U);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const bench_case& c = cases[i];
+    EXPECT_NO_THROW(validate(c)) << c.name;
+    EXPECT_EQ(c.family, cases[i - i % 13].family);
+    const double times_the_aim = static_cast<double>(input_of(c).span * input_of(c).element_bytes) / (65536 << i % 13);
+    EXPECT_TRUE(times_the_aim >= 1 && times_the_aim < 1.6) << c.name << ": " << times_the_aim;
+  }
+}
+
 TEST(case_sets, the_random_set_follows_its_seed) {
   const std::vector<bench_case> cases = random_cases(bytes, 200, 5);
   expect_valid_and_large(cases);

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
-SCRIPTS = HERE.parents[1] / "script"
+SCRIPTS = HERE.parents[1] / "script/benchmark"
 sys.path.insert(0, str(SCRIPTS))
 
 from peer_case import merge_axes  # noqa: E402
@@ -50,15 +50,16 @@ class WithFolder(unittest.TestCase):
 
 class Benchmark(WithFolder):
     def test_every_kind_of_case_is_right_under_every_variant(self) -> None:
-        self.benchmark(CASES, "--textbook", "--batched", "--csv", self.csv, *ONCE)
+        self.benchmark(CASES, "--textbook", "--batched", "--raw", "--csv", self.csv, *ONCE)
         rows = {(row["name"], row["variant"]): row for row in self.rows()}
-        self.assertEqual(len(rows), 12 * 3)
+        self.assertEqual(len(rows), 12 * 4)
         for (name, variant), row in rows.items():
             if variant == "tilepose" and "TILEPOSE_BENCHMARK_FUSED" not in row["note"]:
                 self.assertEqual(row["result"], "ok", name)
                 self.assertTrue(row["kernel"], name)
         self.assertEqual(rows["ragged", "textbook"]["result"], "ok")
         self.assertEqual(rows["ragged", "batched_transpose"]["result"], "ok")
+        self.assertEqual(rows["rank_6", "raw_view"]["result"], "ok")
         self.assertEqual(rows["rank_6", "textbook"]["result"], "skipped")
 
     def test_generated_sets_are_right(self) -> None:
@@ -66,8 +67,20 @@ class Benchmark(WithFolder):
                        "--csv", self.csv, *ONCE)
         self.assertEqual([row["result"] for row in self.rows()], ["ok"] * (24 + 8 + 12))
 
+    def test_layers_run_warm_and_cold(self) -> None:
+        layers = str(SCRIPTS.parents[1] / "example/benchmark/layers.csv")
+        self.benchmark(layers, "--warm-and-cold", "--name", "small_odd", "--csv", self.csv, *ONCE)
+        self.assertEqual([(row["family"], row["timing"], row["result"]) for row in self.rows()],
+                         [("layers_warm", "graph", "ok"), ("layers_cold", "cold", "ok")])
+
+    def test_planning_times_have_a_line_for_each_rank(self) -> None:
+        lines = [line.split() for line in self.benchmark("--random", "200", "--planning").splitlines()[2:]]
+        self.assertEqual([int(line[0]) for line in lines], list(range(2, 13)))
+        self.assertEqual(sum(int(line[1]) for line in lines), 200)
+
     def test_a_tuning_reaches_the_planner(self) -> None:
-        self.benchmark(CASES, "--name", "ragged", "--tuning", "small_bytes=0", "--tuning", "small_bytes=1000000",
+        self.benchmark(CASES, "--name", "ragged", "--tuning", "small_bytes=0,word_bytes=0",
+                       "--tuning", "small_bytes=1000000,word_bytes=0",
                        "--csv", self.csv, *ONCE)
         self.assertEqual([row["kernel"] for row in self.rows()[1:]], ["span", "direct"])
 
@@ -84,6 +97,9 @@ class Benchmark(WithFolder):
             (["missing.csv"], "missing.csv"), ([CASES, "--family", "pln"], "pln"), ([self.csv], "another file"),
             ([CASES, "--tuning", "tile=1"], "'tile'"), ([CASES, "--tuning", "small_bytes=big"], "big"),
             ([CASES, "--rounds", "0"], "--rounds"), ([], "no cases")]
+        refused += [([CASES, "--tuning", change], change.replace("=", " is ")) for change in (
+            "span_thread_bytes=0", "span_seam_bytes=24", "span_seam_bytes=256", "span_lanes=0", "span_threads=100",
+            "span_threads=1024", "small_bytes=-1", "pipeline=2")]
         for arguments, cause in refused:
             self.assertIn(cause, self.benchmark(*arguments, "--csv", self.csv, status=2))
             self.assertEqual(Path(self.csv).read_text(), before)
@@ -116,8 +132,9 @@ class Scripts(WithFolder):
     def test_tune_prints_a_row_of_every_field(self) -> None:
         said = self.script("tune.py", "--benchmark", os.environ["TILE_BENCHMARK"], "--fields", "span_seam_bytes",
                            "--passes", "1", CASES, "--name", "ragged", *ONCE)
-        fields = len(self.benchmark("--show-tuning").splitlines()) - 2
-        self.assertRegex(said, r'\{gpu::\w+, \{\d+(, \d+){%d}\}, ".+"\},' % (fields - 1))
+        fields = [line.split("=")[0] for line in self.benchmark("--show-tuning").splitlines()[2:]]
+        rows = "".join(rf"    row\.{field} = \d+;\n" for field in fields)
+        self.assertRegex(said, r"if \(target == gpu::\w+\) \{  // measured on .+\n" + rows + "  }")
 
     def write_results(self) -> None:
         with open(self.csv, "w", newline="") as file:

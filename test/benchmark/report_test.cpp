@@ -35,5 +35,13 @@ TEST(report, gives_a_wrong_result_no_figure) {
   EXPECT_EQ(rows[0].cells.size(), rows[1].cells.size());
 }
 
+TEST(report, never_rounds_a_share_to_0) {
+  const bench_case c{"mine", "slow", {7, 5}, {1, 0}, "fp16"};
+  std::ostringstream text;
+  std::ostringstream csv;
+  report(text, &csv, "card", {"tilepose"}, {c}, false).add(c, {{verdict::ok, "", 50, 0.001, {}}});
+  EXPECT_NE(csv.str().find(",0.0000200000,"), std::string::npos) << csv.str();
+}
+
 }  // namespace
 }  // namespace tile_benchmark

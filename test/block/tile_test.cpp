@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "block/tile_checks.hpp"
+#include "common/runtime.hpp"
 #include "tilepose/device/launch.hpp"
 #include "tilepose/host/device_buffer.hpp"
 
@@ -109,7 +110,7 @@ void expect_true_coordinates() {
   }
   on_each_target([&] {
     device_buffer<element> out(expected.size());
-    detail::runtime::fill(out.data(), 0, out.size() * sizeof(element));
+    runtime::fill(out.data(), 0, out.size() * sizeof(element));
     ASSERT_TRUE(launch(generate_and_map<Policy>, 1, Policy::threads, nullptr, out.data()).ok());
     EXPECT_EQ(contents_of(out), expected);
   });

@@ -16,6 +16,17 @@ using values = std::vector<std::int64_t>;
 
 values values_of(const index_list& list) { return {list.begin(), list.end()}; }
 
+TEST(IndexList, TakesAPointerAndACountOfAnyIntegerType) {
+  const int values[] = {5, -7, 9};
+  const auto contents = [](const index_list& list) { return std::vector<std::int64_t>(list.begin(), list.end()); };
+  const int two = 2;
+  EXPECT_EQ(contents(index_list(values, std::size_t{3})), (std::vector<std::int64_t>{5, -7, 9}));
+  EXPECT_EQ(contents({&values[1], two}), (std::vector<std::int64_t>{-7, 9}));
+  EXPECT_EQ(contents({0, two}), (std::vector<std::int64_t>{0, 2}));
+  EXPECT_EQ(index_list(static_cast<const long*>(nullptr), 2).size(), 0U);
+  EXPECT_GT(index_list(values, -1).size(), std::size_t{max_rank});
+}
+
 TEST(Status, CarriesItsCodeAndItsOwnCopyOfTheMessage) {
   EXPECT_TRUE(status().ok());
   EXPECT_STREQ(status().message(), "success");

@@ -56,6 +56,7 @@ TEST(ConversionReference, AgreesWithThePublishedLimitsOfEachFormat) {
   EXPECT_EQ(encode(number::f16, 65519.9L), 0x7bffU);
   EXPECT_EQ(encode(number::f16, 65520), 0x7c00U);
   EXPECT_EQ(encode(number::e5m2, -HUGE_VALL), 0xfbU);
+  EXPECT_EQ(encode(number::e5m2_inf, -HUGE_VALL), 0xfcU);
   EXPECT_EQ(encode(number::e4m3_fnuz, -0.0L), 0U);
   EXPECT_EQ(encode(number::i8, -2.5L), 0xfeU);
   EXPECT_EQ(encode(number::u8, 300), 255U);

@@ -38,6 +38,7 @@ TEST(GroupedTranspose, RandomGroupsWithEmptyMatrices) {
   chooser choose(1);
   for (std::size_t turn = 0; turn < 80; ++turn) {
     const scoped_conditions scope(conditions_for_turn(turn));
+    if (turn % 4 == 2) current_conditions().tuning_seed = choose.between(1, 1 << 30);
     const element_type& type = choose.among(element_types());
     std::vector<indices> shapes(choose.between(1, 7));
     for (indices& shape : shapes) {
@@ -67,6 +68,20 @@ TEST(GroupedTranspose, MoreMatricesThanOneLaunchsArgumentsHold) {
   EXPECT_TRUE(transposes_group(element_of_size(4), shapes, [&] { return choose.place(4); }, &launches));
   EXPECT_GT(launches, 1);
   EXPECT_LT(launches, 30);
+}
+
+TEST(GroupedTranspose, TheTileFollowsTheTuningRow) {
+  const element_type& type = element_of_size(2);
+  const auto blocks_with = [&](bool small_tiles) {
+    const scoped_conditions scope({});
+    current_conditions().small_tiles = small_tiles;
+    checker check;
+    EXPECT_TRUE(check.moves(type, dense({211, 307}), dense({307, 211}), {1, 0}, [&](const view& in, const view& out) {
+      return type.grouped_transpose({{in.data, out.data, 211, 307}});
+    }));
+    return check.last().blocks;
+  };
+  EXPECT_GT(blocks_with(true), 2 * blocks_with(false));
 }
 
 TEST(GroupedTranspose, MatricesMayShareAnInput) {

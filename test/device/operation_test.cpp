@@ -73,9 +73,11 @@ struct trial {
   int axis;  ///< Any axis of the input, sometimes counted from the end.
 };
 
-/// Aligned, odd and narrow transposes, then random orders and strides. Together they must reach every kernel.
+/// Aligned, odd and narrow transposes, then random orders and strides. Together they must reach every kernel, except
+/// the channel kernel for an operation that cannot work `in_registers`.
 void run_trials(std::size_t in_size, std::size_t out_size,
-                const std::function<testing::AssertionResult(checker&, chooser&, trial)>& run) {
+                const std::function<testing::AssertionResult(checker&, chooser&, trial)>& run,
+                bool in_registers = true) {
   const std::vector<indices> transposes{{2, 128, 128}, {1, 131, 67}, {2, 1024, 3}, {2, 3, 1009}, {3, 0, 5}};
   checker check;
   chooser choose(in_size * 16 + out_size);
@@ -91,7 +93,17 @@ void run_trials(std::size_t in_size, std::size_t out_size,
     if (!listed && !choose.one_in(3)) next.out = choose.strided(next.out.extents, out_size, false);
     ASSERT_TRUE(run(check, choose, next)) << "axes " << testing::PrintToString(axes) << ", axis " << next.axis;
   }
-  EXPECT_TRUE(check.reached({"span", "direct", "many-block span"}));
+  // Few trials with padding suit the channel kernel, so some seeds need more.
+  const auto wants_more = [&] { return in_registers && !check.reached({"channel"}); };
+  for (std::size_t turn = 0; turn < 120 || (turn < 2000 && wants_more()); ++turn) {
+    const scoped_conditions scope(medium_conditions_for_turn(turn));
+    const auto [in, out, axes] = choose.odd_or_narrow_matrices(in_size, out_size);
+    const auto axis = static_cast<int>(choose.between(-std::min<std::int64_t>(axes.size(), 3), -1));
+    ASSERT_TRUE(run(check, choose, {in, out, axes, axis}))
+        << "axes " << testing::PrintToString(axes) << ", axis " << axis;
+  }
+  EXPECT_TRUE(check.reached({"span", "direct", "word", "plane", "many-block span", "many-block word"}));
+  EXPECT_EQ(static_cast<bool>(check.reached({"channel"})), in_registers);
 }
 
 /// Replaces NaNs and infinities: the bits of a NaN that arithmetic leaves in a float differ between processors.
@@ -178,7 +190,7 @@ TEST(Operation, FramesToNormalizedPlanes) {
 
 // With beta = 0 the output starts as random bytes, NaNs among them, which must not reach the result.
 TEST(Operation, AxpbyUpdatesEachOutputOnce) {
-  run_trials(4, 4, [](checker& check, chooser& choose, const trial& t) {
+  const auto run = [](checker& check, chooser& choose, const trial& t) {
     const float beta = choose.one_in(4) ? 0 : -0.7F;
     const auto rule = [&](const void* in, void* out, const indices&) {
       const float x = *static_cast<const float*>(in);
@@ -192,12 +204,13 @@ TEST(Operation, AxpbyUpdatesEachOutputOnce) {
     return check.compare(
         t.in, 4, t.out, 4, [&](const view& in, const view& out) { return axpby_f32(in, out, t.axes, 1.1, beta); },
         each_element(4, 4, t.axes, rule), prepare);
-  });
+  };
+  run_trials(4, 4, run, false);
 }
 
-TEST(Operation, AFunctorSeesOnlyElementsOfTheTensor) {
-  const guarded_buffer stray(bytes(4), {}, guarded_buffer::role::output);
+TEST(Operation, AFunctorSeesEachElementOfTheTensorOnceAndNoOther) {
   run_trials(4, 2, [&](checker& check, chooser&, const trial& t) {
+    const guarded_buffer stray(bytes(8), {}, guarded_buffer::role::output);
     const auto tag = [](const view& in, const view&) {
       for_each_index(in.extents, [&](const indices& index) {
         auto& x = *reinterpret_cast<std::uint32_t*>(address_of(in, index, 4));
@@ -213,8 +226,11 @@ TEST(Operation, AFunctorSeesOnlyElementsOfTheTensor) {
     };
     const testing::AssertionResult result =
         check.compare(t.in, 4, t.out, 2, call, each_element(4, 2, t.axes, rule), tag);
-    if (!result || stray.read() == bytes(4)) return result;
-    return testing::AssertionFailure() << check.last().kernel << " called the functor outside the tensor";
+    std::int32_t seen[2] = {};
+    std::memcpy(seen, stray.read().data(), sizeof seen);
+    if (!result || (seen[0] == 0 && (!is_emulated() || seen[1] == product(t.in.extents)))) return result;
+    return testing::AssertionFailure() << check.last().kernel << " called the functor " << seen[1] << " times, and "
+                                       << (seen[0] == 0 ? "never" : "also") << " outside the tensor";
   });
 }
 

@@ -36,8 +36,8 @@ TEST_F(Refusal, NullPointer) {
   EXPECT_TRUE(refused(type.convert_layout(nullptr, out, {3, 5}, "HW", "WH"), "null_pointer"));
   EXPECT_TRUE(refused(type.permute_dense(in, nullptr, {}, {}), "null_pointer"));
   EXPECT_TRUE(refused(type.permute({nullptr, {3, 5}, {5, 1}}, transposed, {1, 0}), "null_pointer"));
-  EXPECT_TRUE(refused(to_blocked_u16(nullptr, out, {1, 5, 3}, 4, 0), "null_pointer"));
-  EXPECT_TRUE(refused(from_blocked_u16(in, nullptr, {1, 5, 3}, 4), "null_pointer"));
+  EXPECT_TRUE(refused(to_blocked_u16(nullptr, out, {1, 5, 3}, 4, 0), "null_pointer", {"in is"}));
+  EXPECT_TRUE(refused(from_blocked_u16(in, nullptr, {1, 5, 3}, 4), "null_pointer", {"out is"}));
 }
 
 TEST_F(Refusal, MisalignedPointer) {
@@ -132,6 +132,21 @@ TEST_F(Refusal, ExplicitPolicyChecksTheSame) {
   EXPECT_TRUE(refused(call(in, out, 2, -3, 5), "negative_extent", {"-3"}));
   EXPECT_TRUE(refused(call(in, out, most, 3, 5), "size_overflow"));
   EXPECT_TRUE(refused(call(in, in + 16, 2, 3, 5), "buffers_overlap"));
+}
+
+TEST_F(Refusal, RawViewsCheckTheSameAndTheirElementSizes) {
+  const view from = in_bytes(matrix, 3);
+  const view to = in_bytes(transposed, 3);
+  EXPECT_TRUE(refused(permute_raw(from, 3, to, 2, {1, 0}), "shape_mismatch", {"out.element_bytes is 2"}));
+  EXPECT_TRUE(refused(permute_raw(from, 0, to, 0, {1, 0}), "shape_mismatch", {"in.element_bytes is 0"}));
+  EXPECT_TRUE(refused(permute_raw(from, -3, to, -3, {1, 0}), "negative_extent", {"in.element_bytes is -3"}));
+  EXPECT_TRUE(refused(permute_raw(from, two_to_31, to, two_to_31, {1, 0}), "size_overflow", {"element_bytes"}));
+  EXPECT_TRUE(refused(permute_raw({nullptr, {3, 5}, {15, 3}}, 3, to, 3, {1, 0}), "null_pointer", {"in"}));
+  EXPECT_TRUE(refused(permute_raw({in, {3, 5}, {most, 3}}, 3, to, 3, {1, 0}), "size_overflow"));
+  EXPECT_TRUE(refused(permute_raw(from, 3, {in + 44, {5, 3}, {9, 3}}, 3, {1, 0}), "buffers_overlap"));
+  // Elements that share only a part of their bytes.
+  EXPECT_TRUE(refused(permute_raw(from, 3, {out, {5, 3}, {9, 2}}, 3, {1, 0}), "output_overlaps_itself", {"stride 2"}));
+  EXPECT_TRUE(refused(permute_raw(from, 3, {out, {5, 3}, {8, 3}}, 3, {1, 0}), "output_overlaps_itself", {"stride 8"}));
 }
 
 TEST_F(Refusal, BadOperation) {

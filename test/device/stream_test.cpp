@@ -5,14 +5,12 @@
 #include <future>
 #include <stdexcept>
 
+#include "common/runtime.hpp"
 #include "support/checks.hpp"
 #include "support/fused_calls.hpp"
-#include "tilepose/platform/runtime.hpp"
 
 namespace support {
 namespace {
-
-namespace runtime = tilepose::detail::runtime;
 
 using wrapper = std::function<outcome(const std::function<outcome()>& call, const view& out, std::size_t out_bytes)>;
 
@@ -20,12 +18,14 @@ using wrapper = std::function<outcome(const std::function<outcome()>& call, cons
 void check_every_call(void* stream, const wrapper& wrap) {
   conditions chosen;
   chosen.stream = stream;
+  chosen.as_large = false;
   const element_type& type = element_of_size(2);
   const policy_call& policy = *std::find_if(policy_calls().begin(), policy_calls().end(),
                                             [](const policy_call& each) { return each.element_size == 2; });
   const indices axes{0, 2, 1};
   checker check;
-  for (const indices& shape : {indices{1, 256, 128}, indices{1, 1009, 3}, indices{1, 5, 7}}) {
+  for (const indices& shape : {indices{1, 256, 128}, indices{1, 1009, 3}, indices{1, 1024, 3}, indices{1, 101, 59},
+                               indices{1, 101, 17}, indices{1, 5, 7}}) {
     chosen.small_tiles = shape[1] > 5;
     const scoped_conditions scope(chosen);
     const std::vector<device_call> calls{
@@ -35,6 +35,7 @@ void check_every_call(void* stream, const wrapper& wrap) {
         [&](const view& in, const view& out) { return type.convert_layout(in.data, out.data, shape, "NCW", "NWC"); },
         [&](const view& in, const view& out) { return type.permute_dense(in.data, out.data, shape, axes); },
         [&](const view& in, const view& out) { return type.permute(in, out, axes); },
+        [&](const view& in, const view& out) { return permute_raw(in_bytes(in, 2), 2, in_bytes(out, 2), 2, axes); },
         [&](const view& in, const view& out) {
           return type.grouped_transpose({{in.data, out.data, shape[1], shape[2]}});
         },
@@ -53,17 +54,61 @@ void check_every_call(void* stream, const wrapper& wrap) {
       EXPECT_TRUE(check.moves(type, dense(shape), dense(permuted(shape, axes)), axes, wrapped)) << "call " << i;
     }
   }
-  EXPECT_TRUE(check.reached({"tile", "span", "direct"}));
+  EXPECT_TRUE(check.reached({"tile", "word", "channel", "plane", "span", "direct"}));
 }
 
+#ifdef TILEPOSE_PLATFORM_EMULATOR
+/// The emulator has no order between streams, so this looks at the stream of each launch.
+outcome after_earlier_work(const runtime::stream& stream, const std::function<outcome()>& call, const view& out,
+                           std::size_t out_bytes) {
+  struct : tilepose::detail::launch_observer {
+    std::set<const void*> streams;
+    void on_launch(const void* on) override { streams.insert(on); }
+  } seen;
+  tilepose::detail::active_launch_observer = &seen;
+  outcome result = call();
+  tilepose::detail::active_launch_observer = nullptr;
+  if (seen.streams != std::set<const void*>{stream.get()}) runtime::fill(out.data, 0, out_bytes);
+  return result;
+}
+#else
+/// Holds the stream up, with a step behind that which clears the output. What the call launches on the null stream
+/// runs meanwhile, and so is cleared.
+outcome after_earlier_work(const runtime::stream& stream, const std::function<outcome()>& call, const view& out,
+                           std::size_t out_bytes) {
+  runtime::synchronize();
+  static_cast<void>(call());  // loading a kernel may wait for the device
+  runtime::synchronize();
+  std::promise<void> release;
+  std::future<void> released = release.get_future();
+  // The time limit is for tools that make every launch wait.
+  const auto hold = [](tilepose::stream_t, TILEPOSE_DETAIL_VENDOR(Error_t), void* until) {
+    static_cast<std::future<void>*>(until)->wait_for(std::chrono::seconds(1));
+  };
+  runtime::check(TILEPOSE_DETAIL_VENDOR(StreamAddCallback)(stream.get(), hold, &released, 0), "StreamAddCallback");
+  runtime::fill(out.data, 0, out_bytes, stream.get());
+  outcome result = call();
+  runtime::synchronize(nullptr);
+  release.set_value();
+  runtime::synchronize(stream.get());
+  return result;
+}
+#endif
+
 TEST(Stream, WorkIsOrderedOnTheGivenStream) {
-  const runtime::stream stream;
+  const runtime::stream stream(runtime::stream_kind::independent);
   check_every_call(stream.get(), [&](const std::function<outcome()>& call, const view& out, std::size_t out_bytes) {
-    runtime::fill(out.data, 0, out_bytes, stream.get());
-    outcome result = call();
-    runtime::synchronize(stream.get());
-    return result;
+    return after_earlier_work(stream, call, out, out_bytes);
   });
+}
+
+TEST(Stream, ThatCheckNoticesWorkOnTheNullStream) {
+  const runtime::stream stream(runtime::stream_kind::independent);
+  const element_type& type = element_of_size(2);
+  const auto on_null_stream = [&](const view& in, const view& out) {
+    return after_earlier_work(stream, [&] { return type.permute(in, out, {1, 0}); }, out, 5 * 7 * type.size);
+  };
+  EXPECT_FALSE(checker().moves(type, dense({5, 7}), dense({7, 5}), {1, 0}, on_null_stream));
 }
 
 // On a GPU the capture fails if a call allocates, synchronises or uses another stream.

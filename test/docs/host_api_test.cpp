@@ -91,6 +91,18 @@ TEST_F(documented, strided) {
   expect_output(s, {0, 5, -1, 1, 6, -1, 2, 7});
 }
 
+TEST_F(documented, raw) {
+  const std::size_t element_bytes = sizeof(float), in_pitch = 20, out_pitch = 12;
+  const std::int64_t out_extents[] = {cols, rows};
+  // [snippet raw]
+  // data, the size of an element, extents, strides in bytes
+  tilepose::raw_view<const void> a{in, element_bytes, {rows, cols}, {in_pitch, element_bytes}};
+  tilepose::raw_view<void> b{out, element_bytes, tilepose::index_list(out_extents, 2), {out_pitch, element_bytes}};
+  tilepose::status s = tilepose::permute(a, b, {1, 0}, stream);
+  // [end]
+  expect_output(s, {0, 5, -1, 1, 6, -1, 2, 7});
+}
+
 TEST_F(documented, explicit_policy) {
   // [snippet explicit_policy]
   using namespace tilepose;

@@ -1,11 +1,11 @@
-"""script/sync_snippets.py on a small project of its own."""
+"""script/check/sync_snippets.py on a small project of its own."""
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-SCRIPT = Path(__file__).resolve().parents[2] / "script" / "sync_snippets.py"
+SCRIPT = Path(__file__).resolve().parents[2] / "script/check/sync_snippets.py"
 PAGE = "Größe\n\n<!-- snippet: a.cpp one -->\n```cpp\n{}```\n\n```sh\nmake\n```\n"
 
 

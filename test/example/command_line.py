@@ -1,4 +1,4 @@
-"""What the end-to-end tests of tile_example_transpose share. ctest sets the two environment variables."""
+"""What the end-to-end tests of tile_example_transpose share. ctest sets the environment variables."""
 import io
 import os
 import subprocess
@@ -19,6 +19,13 @@ def saved(array: np.ndarray) -> bytes:
     return stream.getvalue()
 
 
+def saved_as(descr: str, array: np.ndarray) -> bytes:
+    """A file from a writer that spells the type in its own way."""
+    stream = io.BytesIO()
+    np.lib.format.write_array_header_1_0(stream, {"descr": descr, "fortran_order": False, "shape": array.shape})
+    return stream.getvalue() + array.tobytes()
+
+
 def random_bits(shape: Sequence[int], dtype: Any) -> np.ndarray:
     dtype = np.dtype(dtype)
     data = np.random.default_rng(7).bytes(int(np.prod(shape)) * dtype.itemsize)
@@ -35,6 +42,10 @@ class CommandLineTest(unittest.TestCase):
 
     def start(self, *flags: str) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([PROGRAM, *flags], cwd=self.folder, capture_output=True, text=True, errors="replace")
+
+    def shell(self, program: str, words: str) -> "subprocess.CompletedProcess[bytes]":
+        """For `words` with redirections."""
+        return subprocess.run(["sh", "-c", f'"$0" {words}', program], cwd=self.folder, capture_output=True)
 
     def succeed(self, *flags: str) -> str:
         result = self.start(*flags)

@@ -3,7 +3,7 @@ import unittest
 
 import numpy as np
 
-from command_line import CommandLineTest, random_bits, saved
+from command_line import CommandLineTest, random_bits, saved, saved_as
 
 FRAMES = random_bits((2, 13, 17, 3), "u1")
 TO_NCHW = "-layout_in=NHWC", "-layout_out=NCHW"
@@ -43,6 +43,24 @@ class ConversionsTest(CommandLineTest):
         self.expect_file(saved(x), bf16.T, "-perm=1,0", "-pr_out=bf16")
         self.expect_file(saved(bf16), fp8.T, "-perm=1,0", "-pr=bf16", "-pr_out=fp8")
         self.expect_file(saved(fp8), x.T, "-perm=1,0", "-pr=fp8", "-pr_out=fp32")
+
+    def test_e5m2(self) -> None:
+        codes = np.array([code for code in range(256) if code & 0x7f <= 0x7c], "u1").reshape(10, 25)  # no NaN
+        values = (codes.astype("u2") << 8).view("f2")  # E5M2 is the upper half of fp16
+        typed, untyped = saved_as("<f1", codes), saved(codes.view("V1"))
+        self.expect_file(typed, values.T, "-pr_out=fp16")
+        self.expect_file(untyped, values.T, "-pr=fp8_e5m2", "-pr_out=fp16")
+        saturated = np.where(np.isinf(values), codes - 1, codes).astype("u1")
+        self.expect_file(saved(values), saturated.view("V1").T, "-pr_out=fp8_e5m2")
+        self.expect_file(typed, (saturated ^ 0x80).view("V1").T, "-scale=-1")
+        self.assertIn("[fp8_e5m2]", self.succeed("-in=in.npy", "-out=out.npy"))
+        self.assertEqual(self.files()["out.npy"], saved_as("<f1", codes.T))
+
+    def test_converts_and_pads_a_file_of_several_chunks(self) -> None:
+        x = random_bits((2, 301, 311, 3), ">i2")
+        expected = np.zeros((2, 4, 301, 311), "f4")
+        expected[:, :3] = (x * np.array([0.5, 2, 4])).transpose(0, 3, 1, 2)
+        self.expect_file(saved(x), expected, *TO_NCHW, "-pr_out=fp32", "-scale=0.5,2,4", "-pad_c=4")
 
     def test_pads_any_type_with_zero_bytes(self) -> None:
         for dtype, channels, padded in ("f2", 3, 8), ("u1", 1, 8), ("f4", 11, 16), ("c16", 8, 8), ("S3", 5, 8):

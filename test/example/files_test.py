@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 
-from command_line import CommandLineTest, random_bits, saved
+from command_line import CommandLineTest, random_bits, saved, saved_as
 
 IMAGES = random_bits((3, 37, 5, 13), "<f2")
 
@@ -22,6 +22,31 @@ class FilesTest(CommandLineTest):
             with self.subTest(dtype):
                 x = random_bits((7, 3, 11), dtype)
                 self.expect_file(saved(x), x.transpose(2, 0, 1), "-perm=2,0,1")
+
+    def test_other_spellings_of_a_type(self) -> None:
+        names = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+        names += "bool float16 float32 float64 complex64 complex128 int half single float double complex".split()
+        codes = "f4 u1 =f4 |f4 <u1 >i1 <b1 <f >d <? <S3 U2 |U2 <V2 M8[ns] datetime64[s] timedelta64".split()
+        for descr in *names, *codes, *"?bBhHiIlLqQpPefdgFDGc":
+            with self.subTest(descr):
+                content = saved_as(descr, random_bits((3, 5), descr))
+                self.expect_file(content, np.load(io.BytesIO(content)).T)
+
+    def test_a_matrix_is_transposed_without_flags(self) -> None:
+        x = IMAGES[0, :, 0]
+        self.expect_file(saved(x), x.T)
+        self.expect_file(saved(np.asfortranarray(x)), x.T)
+        self.expect_file(saved(x), x, "-perm=0,1")
+        self.expect_file(saved(x), x, "-layout_in=HW", "-layout_out=HW")
+        self.assertRegex(self.succeed("-shape=2,3"), r"shape:2x3, perm:1,0, .*\noutput: fp16 3x2\n")
+        self.refuse("-layout_out", "-shape=2,3", "-layout_in=HW")
+        self.refuse("-layout_out", "-shape=2,3", "-layout_out=WH")
+        self.refuse("needs channels", "-shape=2,3", "-pad_c=4")
+
+    def test_a_file_of_several_chunks(self) -> None:
+        for dtype in "S5", "<c16":
+            x = random_bits((3, 331, 257), dtype)
+            self.expect_file(saved(x), x.transpose(2, 0, 1), "-perm=2,0,1")
 
     def test_fortran_order(self) -> None:
         self.expect_file(saved(np.asfortranarray(IMAGES)), IMAGES.transpose(0, 2, 3, 1))

@@ -31,7 +31,7 @@ class FlagsTest(CommandLineTest):
             self.assertIn(" -layout_in ", self.succeed(flag))
 
     def test_every_type(self) -> None:
-        sizes = {"fp8": 1, "int8": 1, "fp16": 2, "bf16": 2, "fp32": 4, "fp64": 8, "complex128": 16}
+        sizes = {"fp8": 1, "fp8_e5m2": 1, "int8": 1, "fp16": 2, "bf16": 2, "fp32": 4, "fp64": 8, "complex128": 16}
         for name, size in sizes.items():
             with self.subTest(name):
                 self.assertIn("valid:y", self.succeed(f"-pr={name}", "-C=67", "-H=5", "-W=13", "-out=out.npy"))

@@ -49,6 +49,13 @@ TEST(npy, sizes_nested_records) {
   EXPECT_EQ(read(file_with(dict_with(descr, "()"), 35)).item_bytes, 35);
 }
 
+TEST(npy, keeps_a_record_as_it_is_spelled) {
+  const std::string descr = "[('a', 'float32'), ('b', '<u1'), ('c', 'd')]";
+  const npy_header header = read(file_with(dict_with(descr, "()"), 13));
+  EXPECT_EQ(header.descr, descr);
+  EXPECT_EQ(header.item_bytes, 13);
+}
+
 TEST(npy, names_the_cause_of_each_refusal) {
   expect_refusal("PK\x03\x04 an archive", ".npz");
   expect_refusal("a,b,c\n1,2,3\n", "not a .npy");
@@ -57,6 +64,10 @@ TEST(npy, names_the_cause_of_each_refusal) {
   expect_refusal(file_with(dict_with("'|O'", "(1,)"), 8), "object array");
   expect_refusal(file_with(dict_with("[('a', '|O')]", "(1,)"), 8), "object array");
   expect_refusal(file_with(dict_with("'<f3'", "(1,)"), 3), "unknown element type '<f3'");
+  expect_refusal(file_with(dict_with("'object'", "(1,)"), 8), "object array");
+  for (const char* descr : {"''", "'<'", "'float8'", "'f4x'", "'f4[s]'", "'[s]'", "'M8[s'", "\"M8[']\""}) {
+    expect_refusal(file_with(dict_with(descr, "(1,)"), 8), "unknown element type");
+  }
   expect_refusal(file_with(dict_with("'<f4'", "(-1,)"), 4), "negative");
   expect_refusal(file_with(dict_with("'<f4'", "(2, 3)"), 23), "promises 24 bytes");
   expect_refusal(file_with(dict_with("'<f4'", "(4294967296, 4294967296)"), 0), "promises over 2^63");

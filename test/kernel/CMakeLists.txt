@@ -1,1 +1,2 @@
 tilepose_add_test(kernel_test SOURCES tile_kernel_test.cpp LIBRARIES tile_checks)
+tilepose_add_test(test_span_encodings SOURCES span_encodings_test.cpp EMULATOR_ONLY)

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <string>
 
 #include "block/tile_checks.hpp"
 #include "tilepose/device/launch.hpp"
@@ -102,15 +103,26 @@ TEST(tile_kernel_rounds, fp32_800_by_400_in_tiles_of_128_kib) {
   on_each_target([] { EXPECT_TRUE(transposes(run_kernel<float, rounds_policy, edges::masked>, 4, {800, 400})); });
 }
 
+TEST(tile_kernel_batch, without_strides_each_matrix_follows_the_one_before) {
+  using kernel = batched_transpose_kernel<float, portable<16, 32, 4, 4>>;
+  const auto no_strides = [](const void* in, void* out, const shape& size) {
+    return launch(kernel(size.input<float>(in), size.output<float>(out), size.batch));
+  };
+  const auto one_stride = [](const void* in, void* out, const shape& size) {
+    return launch(kernel(size.input<float>(in), size.output<float>(out), size.batch, size.in_batch_stride()));
+  };
+  EXPECT_TRUE(transposes(no_strides, 4, {37, 19, 0, 0, 0, 3}));
+  EXPECT_TRUE(transposes(one_stride, 4, {37, 19, 0, 0, 0, 3}));
+}
+
 TEST(tile_kernel_grid, has_one_block_per_tile_and_refuses_too_many) {
   using kernel = batched_transpose_kernel<float, portable<64, 64, 4, 4>>;
   EXPECT_EQ(kernel({nullptr, 65, 129}, {nullptr, 129, 65}, 7).blocks(), 2 * 3 * 7);
 
-  const detail::launch_scope scope;
+  // Either launch would stop the emulator, and fail on a GPU.
   EXPECT_TRUE(launch(kernel({nullptr, 0, 129}, {nullptr, 129, 0})).ok());
-  EXPECT_EQ(launch(kernel({nullptr, 1 << 30, 1 << 30}, {nullptr, 1 << 30, 1 << 30})).code(),
-            status_code::launch_failed);
-  EXPECT_EQ(scope.launches, 0);
+  EXPECT_EQ(launch(kernel({nullptr, 1 << 30, 1 << 30}, {nullptr, 1 << 30, 1 << 30})).message(),
+            std::string("281474976710656 blocks of 256 threads do not fit in one launch"));
 }
 
 }  // namespace

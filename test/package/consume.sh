@@ -1,7 +1,7 @@
 #!/bin/sh
-# Usage: consume.sh find_package|add_subdirectory|fetch_content SCRATCH_FOLDER [CMake flags]
+# Usage: consume.sh find_package|later_release|add_subdirectory|fetch_content SCRATCH_FOLDER [CMake flags]
 #
-# Builds and runs a project that uses tilepose, as on a machine without the packages of tilepose's own programs.
+# Builds and runs a project written for 0.1, as on a machine without the packages of tilepose's own programs.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 way=$1 scratch=$2
@@ -13,6 +13,13 @@ library=$scratch/library
 rm -rf "$scratch"
 mkdir -p "$library"
 (cd "$here/../.." && cp -R CMakeLists.txt LICENSE include script example test "$library")
+
+# The project's find_package(tilepose 0.1) must take any later version too.
+if [ "$way" = later_release ]; then
+  sed -i -E 's/^(project.tilepose VERSION) [0-9.]+/\1 7.7.7/' "$library/CMakeLists.txt"
+  sed -i -E 's/^(#define TILEPOSE_VERSION_[A-Z]+) .*/\1 7/' "$library/include/tilepose/core/version.hpp"
+  way=find_package
+fi
 
 case $way in
   find_package)
@@ -32,6 +39,6 @@ case $way in
     ;;
 esac
 
-cmake -S "$here/consumer" -B "$scratch/build" -DWAY="$way" -DLIBRARY="$library" "$@"
+cmake -S "$here/../compat/v0.1/consumer" -B "$scratch/build" -DWAY="$way" -DLIBRARY="$library" "$@"
 cmake --build "$scratch/build"
 "$scratch/build/consumer"

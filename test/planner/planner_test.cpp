@@ -1,10 +1,12 @@
 // The planner alone, for every target. No memory is behind the addresses, so a tensor may have any size.
-#include "tilepose/device/planner.hpp"
+#include "tilepose/plan/planner.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -19,58 +21,64 @@ using indices = std::vector<std::int64_t>;
 struct call {
   int bytes;
   indices extents, axes;
-  indices in_strides = {};  // dense if empty
-  int offset = 0;           // of both pointers, in elements
-  int out_bytes = 0;        // if not 0, an operation converts to elements of this size
-  int padding = 0;          // that the operation adds to input axis 0
+  indices in_strides = {};   // dense if empty
+  int offset = 0;            // of both pointers, in elements
+  int out_bytes = 0;         // if not 0, an operation converts to elements of this size
+  std::int64_t padding = 0;  // that the operation adds to input axis 0
 };
 
 void* address(std::uintptr_t base, int offset) {
   return reinterpret_cast<void*>(base + offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Calls visit(part, plan) for each launch that a host call would make.
-template <class Visit>
-void each_launch(const call& c, gpu target, const Visit& visit) {
+/// The kernels that permute has for a call.
+kernel_list kernels_for(const call& c) {
+  static const kernel_list plain[] = {
+      permute_work<unit<1>, unit<1>>().kernels, permute_work<unit<2>, unit<2>>().kernels,
+      permute_work<unit<4>, unit<4>>().kernels, permute_work<unit<8>, unit<8>>().kernels,
+      permute_work<unit<16>, unit<16>>().kernels};
+  static kernel_spec converting[5];
+  if (c.out_bytes == 0) return plain[floor_log2(c.bytes)];
+  int count = 0;
+  for (const kernel_kind kind :
+       {kernel_kind::span, kernel_kind::direct, kernel_kind::word, kernel_kind::channel, kernel_kind::plane}) {
+    converting[count] = {kind, c.bytes, max_span_threads};
+    converting[count++].needs_coordinates = true;
+  }
+  return {converting, std::max(c.bytes, c.out_bytes) < widest_access ? 5 : 3};
+}
+
+using launch_visitor =
+    std::function<void(const move_problem& part, const launch_plan& plan, const kernel_spec& kernel)>;
+
+void each_part(const move_problem& problem, const kernel_list& kernels, gpu target, const launch_visitor& visit) {
+  const launch_plan plan = make_plan(problem, kernels, plan_options(target));
+  if (!plan.is_split()) return visit(problem, plan, kernels.specs[plan.kernel]);
+  const auto [k, at] = plan.split;
+  each_part(problem.slice(k, 0, at), kernels, target, visit);
+  each_part(problem.slice(k, at, problem.axes[k].extent - at), kernels, target, visit);
+}
+
+/// Visits each launch that a host call would make.
+void each_launch(const call& c, gpu target, const launch_visitor& visit) {
   const bool plain = c.out_bytes == 0;
   const int out_bytes = plain ? c.bytes : c.out_bytes;
   const index_list extents = c.extents;
   const index_list strides = c.in_strides;
-  const index_list axes = c.axes;
-  permute_request request(
-      {address(1ULL << 52, c.offset * c.bytes), c.bytes, 1, &extents, c.in_strides.empty() ? nullptr : &strides},
-      {address(1ULL << 56, c.offset * out_bytes), out_bytes, 1, nullptr, nullptr}, axes);
-  request.indexed = {!plain, -1};
-  request.padded = {c.padding > 0, 0};
-  request.padded_extent = c.extents[0] + c.padding;
-  const status checked = request.check();
-  ASSERT_TRUE(checked.ok()) << checked.message();
-  if (plain) {
-    request.problem.merge_and_widen(2 * chunk_bytes - c.bytes);
-  } else {
-    request.problem.merge_axes();
-  }
-  const gpu before = std::exchange(emulator::settings().target, target);
-  const plan_options options = current_options(plain ? c.bytes : 0, plain, true, !plain);
-  emulator::settings().target = before;
-  const auto launch = [&](const move_problem& part, const launch_plan& plan) {
-    visit(part, plan);
-    return status();
-  };
-  EXPECT_TRUE(plan_and_launch(request.problem, options, launch).ok());
+  checked_request request({address(1ULL << 52, c.offset * c.bytes), c.bytes, 1, c.bytes, &extents,
+                           c.in_strides.empty() ? nullptr : &strides},
+                          {address(1ULL << 62, c.offset * out_bytes), out_bytes, 1, out_bytes, nullptr, nullptr},
+                          c.axes, {{!plain, -1}, {c.padding > 0, 0}, c.extents[0] + c.padding});
+  ASSERT_TRUE(request.has_work()) << request.verdict().message();
+  simplify(request.problem, kernels_for(c));
+  each_part(request.problem, kernels_for(c), target, visit);
 }
 
-/// The kernel of a call that should take one launch.
-kernel_kind kind_of(const call& c, gpu target) {
+/// The kernel of a call that takes one launch.
+std::optional<kernel_kind> kind_of(const call& c, gpu target) {
   std::vector<kernel_kind> kinds;
-  each_launch(c, target, [&](const move_problem&, const launch_plan& plan) { kinds.push_back(plan.kind); });
-  return kinds.size() == 1 ? kinds[0] : kernel_kind::split;
-}
-
-int threads_of(const move_problem& part, const launch_plan& plan) {
-  if (plan.kind != kernel_kind::tile) return plan.kind == kernel_kind::span ? plan.span_threads : direct_threads;
-  const int across = tile_side(part.in_bytes, plan.size) / thread_side(part.in_bytes);
-  return across * across;
+  each_launch(c, target, [&](auto&&, auto&&, const kernel_spec& kernel) { kinds.push_back(kernel.kind); });
+  return kinds.size() == 1 ? std::optional(kinds[0]) : std::nullopt;
 }
 
 /// Up to about 2^36 elements, on short, round and odd axes.
@@ -111,19 +119,100 @@ TEST_P(Planner, LargeAlignedMatricesTakeTheTileKernel) {
   }
 }
 
-TEST_P(Planner, OddNarrowOffsetAndConvertedTensorsTakeTheSpanKernel) {
-  for (const int bytes : {1, 2, 4}) {
-    for (const call& c : {call{bytes, {8191, 8193}, {1, 0}}, call{bytes, {512, 3, 224, 224}, {0, 2, 3, 1}},
-                          call{bytes, {40, 1080, 1920, 3}, {0, 3, 1, 2}}, call{bytes, {7000000, 3, 3}, {0, 2, 1}},
-                          call{bytes, {8192, 4096}, {1, 0}, {}, 1}, call{bytes, {8192, 4096}, {1, 0}, {}, 0, 2}}) {
-      EXPECT_EQ(kind_of(c, target), kernel_kind::span) << bytes << " bytes, " << testing::PrintToString(c.extents);
-    }
+void expect_kind(kernel_kind kind, gpu target, const std::vector<call>& calls) {
+  for (const call& c : calls) {
+    EXPECT_EQ(kind_of(c, target), kind) << c.bytes << " bytes, " << testing::PrintToString(c.extents);
   }
+}
+
+TEST_P(Planner, LargeOddOffsetAndConvertedTensorsTakeTheSpanKernel) {
+  for (const int bytes : {1, 2, 4}) {
+    expect_kind(kernel_kind::span, target,
+                {{bytes, {16383, 8193}, {1, 0}},
+                 {bytes, {512, 3, 227, 227}, {0, 2, 3, 1}},
+                 {bytes, {7000000, 3, 3}, {0, 2, 1}},
+                 {bytes, {16384, 8192}, {1, 0}, {}, 1},
+                 {bytes, {16384, 8192}, {1, 0}, {}, 0, 2}});
+  }
+}
+
+TEST_P(Planner, SmallerOnesTakeTheWordKernel) {
+  for (const int bytes : {1, 2, 4}) {
+    expect_kind(kernel_kind::word, target,
+                {{bytes, {509, 521}, {1, 0}},
+                 {bytes, {4, 1024, 7, 7}, {0, 2, 3, 1}},
+                 {bytes, {4, 197, 6, 64}, {0, 2, 3, 1}},
+                 {bytes, {1024, 1024}, {1, 0}, {}, 1},
+                 {bytes, {1024, 1024}, {1, 0}, {}, 0, 2}});
+  }
+}
+
+TEST_P(Planner, AFewChannelsTakeTheChannelKernelIfAlignedAndElseThePlaneKernel) {
+  for (const int bytes : {1, 2, 4}) {
+    expect_kind(kernel_kind::channel, target,
+                {{bytes, {512, 3, 224, 224}, {0, 2, 3, 1}},
+                 {bytes, {1, 720, 1280, 4}, {0, 3, 1, 2}},
+                 {bytes, {1, 720, 1280, 3}, {0, 3, 1, 2}, {}, 0, 2},
+                 {bytes, {16, 2, 2, 64, 64}, {0, 3, 1, 4, 2}}});
+    expect_kind(kernel_kind::plane, target,
+                {{bytes, {2, 3, 299, 299}, {0, 2, 3, 1}},
+                 {bytes, {1, 720, 1280, 4}, {0, 3, 1, 2}, {}, 1},
+                 {bytes, {1, 719, 1281, 3}, {0, 3, 1, 2}, {}, 0, 2}});
+  }
+}
+
+TEST_P(Planner, ShapesThatTheWordAndChannelKernelsMoveBadlyTakeTheSpanKernel) {
+  const call short_output_rows{2, {32, 7, 7, 2048}, {0, 3, 1, 2}};
+  const call half_empty_tiles{1, {219179, 73}, {1, 0}};
+  const call tall_strips{2, {238096, 105}, {1, 0}};
+  const call short_planes{2, {1001, 1003, 8, 7}, {1, 0, 3, 2}};
+  const call long_pixels{2, {1 << 23, 8}, {1, 0}};
+  expect_kind(kernel_kind::span, target, {short_output_rows, half_empty_tiles, tall_strips, short_planes, long_pixels});
+}
+
+TEST_P(Planner, TooFewBlocksKeepATensorFromTheSpanKernel) {
+  expect_kind(kernel_kind::word, target, {{2, {4, 7, 7, 3000}, {0, 3, 1, 2}}});
+  expect_kind(kernel_kind::direct, target, {{2, {2, 847, 335}, {1, 0, 2}}});
+}
+
+TEST_P(Planner, PlacesPast31BitsNeverReachAKernelWithShortOnes) {
+  const std::int64_t far = std::int64_t{1} << 31;
+  expect_kind(kernel_kind::span, target,
+              {{1, {3, far / 2}, {1, 0}},
+               {1, {2, 3, 1 << 20}, {0, 2, 1}, {far, 1 << 20, 1}},
+               {1, {1021, 2039}, {1, 0}, {far / 1021, 1}}});
+}
+
+TEST(TilePlanner, UnusedSharedMemoryLeavesRoomForTheTunedBytesOfLargeTiles) {
+  const int resident = tuning_for(gpu::sm_90).resident_tile_bytes;
+  for (const int bytes : {2, 4}) {
+    each_launch(
+        {bytes, {8192, 8192}, {1, 0}}, gpu::sm_90, [&](auto&&, const launch_plan& plan, const kernel_spec& kernel) {
+          const int tile_bytes = kernel.static_shared_bytes;
+          const int blocks =
+              traits_of(gpu::sm_90).unit_shared_bytes / (tile_bytes + static_cast<int>(plan.dynamic_shared_bytes));
+          EXPECT_EQ(blocks, resident / tile_bytes) << bytes;
+        });
+  }
+}
+
+TEST_P(Planner, OnlyAnInputWhoseLinesAreMostlyReadIsPrefetched) {
+  const auto prefetched = [&](const call& c) {
+    std::int64_t bytes = 0;
+    each_launch(c, target, [&](auto&&, const launch_plan& plan, auto&&) {
+      bytes += std::int64_t{plan.overlap.early_lines} * launch_turn::line_bytes;
+    });
+    return bytes;
+  };
+  const std::int64_t most = tuning_for(target).early_bytes;
+  EXPECT_EQ(prefetched({2, {8192, 4096}, {1, 0}}), most);
+  EXPECT_EQ(prefetched({2, {128, 256}, {1, 0}}), std::min<std::int64_t>(most, 65536));
+  EXPECT_EQ(prefetched({2, {128, 256}, {1, 0}, {4096, 1}}), 0);
 }
 
 TEST_P(Planner, CopiesLongRowsTinyTensorsAndGathersTakeTheDirectKernel) {
   for (const call& c : {call{2, {8192, 4096}, {0, 1}}, call{2, {64, 128, 8192}, {1, 0, 2}}, call{4, {5, 7}, {1, 0}},
-                        call{4, {8192, 4096}, {1, 0}, {8192, 2}}}) {
+                        call{4, {8192, 4096}, {1, 0}, {8192, 2}}, call{2, {8, 197, 12, 64}, {0, 2, 1, 3}}}) {
     EXPECT_EQ(kind_of(c, target), kernel_kind::direct) << testing::PrintToString(c.extents);
   }
 }
@@ -131,25 +220,26 @@ TEST_P(Planner, CopiesLongRowsTinyTensorsAndGathersTakeTheDirectKernel) {
 TEST_P(Planner, AQuarterTurnEitherWayGoesThroughSharedMemory) {
   for (const int bytes : {1, 2, 4, 8}) {
     for (const indices& strides : {indices{-4096, 1}, indices{4096, -1}}) {
-      const kernel_kind kind = kind_of({bytes, {8192, 4096}, {1, 0}, strides}, target);
-      EXPECT_TRUE(kind == kernel_kind::tile || kind == kernel_kind::span) << bytes << " bytes, " << strides[1];
+      const auto kind = kind_of({bytes, {8192, 4096}, {1, 0}, strides}, target);
+      EXPECT_TRUE(kind && kind != kernel_kind::direct) << bytes << " bytes, " << strides[1];
     }
   }
 }
 
 TEST_P(Planner, AQuarterTurnOfPixelsReadsRunsLongerThanOnePixel) {
   each_launch({1, {4096, 4096, 3}, {1, 0, 2}, {12288, -3, 1}}, target,
-              [](const move_problem&, const launch_plan& plan) {
-                ASSERT_EQ(plan.kind, kernel_kind::span);
-                EXPECT_GT(plan.span.layout.chunks_per_run.value, 2U);
+              [](const move_problem&, const launch_plan& plan, const kernel_spec& kernel) {
+                ASSERT_EQ(kernel.kind, kernel_kind::span);
+                EXPECT_GT(plan.spans.plan.layout.chunks_per_run.value, 2U);
               });
 }
 
 TEST_P(Planner, OnlyATargetThatHasTransposingReadsGetsThem) {
-  each_launch({2, {8192, 4096}, {1, 0}}, target, [&](const move_problem&, const launch_plan& plan) {
-    ASSERT_EQ(plan.kind, kernel_kind::tile);
-    EXPECT_EQ(plan.transposing_reads, GetParam().transposing_reads);
-  });
+  each_launch({2, {8192, 4096}, {1, 0}}, target,
+              [&](const move_problem&, const launch_plan& plan, const kernel_spec& kernel) {
+                ASSERT_EQ(kernel.kind, kernel_kind::tile);
+                EXPECT_EQ(describe(plan, kernel).transposing_reads, GetParam().transposing_reads);
+              });
 }
 
 TEST_P(Planner, LaunchesKeepTheLimitsAndAddUpToTheOutput) {
@@ -158,29 +248,44 @@ TEST_P(Planner, LaunchesKeepTheLimitsAndAddUpToTheOutput) {
     const call c = random_call(random);
     SCOPED_TRACE(testing::Message() << "turn " << turn << ", " << testing::PrintToString(c.extents));
     std::int64_t written = 0;
-    each_launch(c, target, [&](const move_problem& part, const launch_plan& plan) {
+    each_launch(c, target, [&](const move_problem& part, const launch_plan& plan, const kernel_spec& kernel) {
       written += part.elements() * part.out_bytes;
-      const int threads = threads_of(part, plan);
+      const int threads = plan.threads;
       EXPECT_TRUE(threads >= 1 && threads <= max_block_threads) << threads;
       EXPECT_TRUE(plan.blocks >= 1 && plan.blocks < 1LL << 31 && plan.blocks * threads < 1LL << 32) << plan.blocks;
-      if (plan.kind != kernel_kind::span) return;
+      if (kernel.kind != kernel_kind::span) return;
       EXPECT_LE(threads, max_span_threads);
       EXPECT_EQ(threads % GetParam().wave_size, 0U);
-      EXPECT_LE(plan.span.layout.shared_bytes, GetParam().shared_bytes);
+      EXPECT_LE(plan.spans.plan.layout.shared_bytes, GetParam().shared_bytes);
     });
     const std::int64_t first = (c.extents[0] + c.padding) * (c.out_bytes == 0 ? c.bytes : c.out_bytes);
     EXPECT_EQ(written, std::accumulate(c.extents.begin() + 1, c.extents.end(), first, std::multiplies<>()));
   }
 }
 
+// UndefinedBehaviorSanitizer watches these products.
+TEST_P(Planner, ALongStrideOnAFarPaddedAxisOverflowsNothing) {
+  for (const int padded_bits : {3, 23, 39}) {
+    const call c{1, {2, 1 << 18}, {1, 0}, {1LL << (padded_bits == 3 ? 60 : 40), 1}, 0, 1, (1LL << padded_bits) - 2};
+    move_problem problem(0, 1, 0, 1);
+    problem.add({c.extents[0] + c.padding, c.extents[0], c.in_strides[0], 1, 0});
+    problem.add({c.extents[1], c.extents[1], 1, c.extents[0] + c.padding, 0});
+    EXPECT_EQ(suits_spans(problem), padded_bits == 23) << padded_bits;
+    EXPECT_GT(halve(problem).at, 0);
+    const launch_plan plan = make_plan(problem, kernels_for(c), plan_options(target));
+    EXPECT_EQ(plan.is_split(), padded_bits != 3);
+  }
+}
+
 TEST_P(Planner, APlanDoesNotDependOnEarlierCalls) {
   const auto summary = [&](const call& c) {
     indices found;
-    each_launch(c, target, [&](const move_problem& part, const launch_plan& plan) {
-      found.insert(found.end(), {static_cast<int>(plan.kind), plan.blocks, threads_of(part, plan)});
-      if (plan.kind != kernel_kind::span) return;
-      const span_layout& layout = plan.span.layout;
-      found.insert(found.end(), {layout.shared_bytes, layout.swizzle.mask, layout.lane_shift, layout.period.value});
+    each_launch(c, target, [&](const move_problem&, const launch_plan& plan, const kernel_spec& kernel) {
+      found.insert(found.end(), {static_cast<int>(kernel.kind), plan.blocks, plan.threads});
+      if (kernel.kind != kernel_kind::span) return;
+      const span_layout& layout = plan.spans.plan.layout;
+      found.insert(found.end(),
+                   {layout.shared_bytes, layout.swizzle.mask.bits, layout.lane_shift, layout.period.value});
     });
     return found;
   };

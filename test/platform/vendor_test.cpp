@@ -4,9 +4,9 @@
 #include <numeric>
 #include <vector>
 
+#include "common/runtime.hpp"
 #include "tilepose/host/device_buffer.hpp"
 #include "tilepose/operations.hpp"
-#include "tilepose/platform/runtime.hpp"
 #include "tilepose/tilepose.hpp"
 
 #ifdef TILEPOSE_PLATFORM_CUDA
@@ -55,6 +55,28 @@ TEST(VendorTypes, Fp8ToBfloat16) { expect_same_as_ours<__nv_fp8_e5m2, __nv_bfloa
 TEST(VendorTypes, HalfToHalf) { expect_same_as_ours<__half, __half, float16, float16>(); }
 #endif
 
+struct halve {
+  TILEPOSE_HOST_DEVICE float operator()(float x) const { return x / 2; }
+};
+
+__global__ void fill_tile(matrix_view<__half> out) {
+  using policy = transpose_policy<block_tile<1, 1>, thread_tile<1, 1>, vector_bytes<2, 2>>;
+  tiled<policy>(out).store(0, 0, register_tile<__half, policy>::generate([](int, int) { return -2.0F; }));
+}
+
+TEST(VendorTypes, ResultsAndFillsAreConvertedToThem) {
+  const float one = 1;
+  std::vector<std::uint16_t> results(3);
+  device_buffer<float> in(1);
+  device_buffer<std::uint16_t> out(3);
+  auto* halves = reinterpret_cast<__half*>(out.data());
+  in.copy_from(&one);
+  EXPECT_TRUE(permute(in.data(), halves, {1}, {0}, padded(0, 2, 2.0F, halve{})).ok());
+  EXPECT_TRUE(launch(fill_tile, 1, 1, nullptr, {halves + 2, 1, 1}).ok());
+  out.copy_to(results.data());
+  EXPECT_EQ(results, (std::vector<std::uint16_t>{0x3800, 0x4000, 0xc000}));
+}
+
 TEST(VendorTypes, MoveAsPlainElements) {
   const std::vector<std::uint16_t> values{0x7c01, 0x8000, 0x0001, 0xfe37, 0x3c00, 0x7bff};
   std::vector<std::uint16_t> results(6);
@@ -72,7 +94,7 @@ __global__ void do_nothing(int /*unused*/) {}
 
 TEST(RuntimeError, AFailedLaunchIsAStatus) {
   EXPECT_EQ(launch(do_nothing, 1, 4096, nullptr, 0).code(), status_code::launch_failed);
-  detail::runtime::clear_last_error();
+  runtime::clear_last_error();
 }
 
 }  // namespace

@@ -4,12 +4,12 @@ import unittest
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "tilepose"
-LAYERS = ["platform", "core", "layout", "thread", "block", "kernel", "device"]
+LAYERS = ["platform", "core", "numeric", "layout", "thread", "block", "kernel", "plan", "device"]
 
 # What each folder, or top-level header, may include. host/ is the check on the planner, so it never sees it.
 ALLOWED = {layer: LAYERS[:depth + 1] for depth, layer in enumerate(LAYERS)}
 ALLOWED["host"] = ["platform", "core", "host"]
-ALLOWED["operations.hpp"] = ALLOWED["thread"]
+ALLOWED["operations.hpp"] = ALLOWED["numeric"]
 ALLOWED["tile.hpp"] = ALLOWED["block"]
 ALLOWED["tilepose.hpp"] = ALLOWED["device"] + ["tile.hpp"]
 
@@ -47,6 +47,12 @@ class LayersTest(unittest.TestCase):
         self.assertEqual({name.split("/")[0] for name in headers}, set(ALLOWED))
         found = [fault for name, source in headers.items() for fault in faults(name, source)]
         self.assertFalse(found, "\n".join(found))
+
+    def test_the_teaching_examples_use_only_public_names(self) -> None:
+        sources = list((LIBRARY.parents[1] / "example" / "teaching").glob("*.[ch]pp"))
+        self.assertTrue(sources)
+        private = re.compile(r'detail::|TILEPOSE_DETAIL|"common/')
+        self.assertEqual([path.name for path in sources if private.search(path.read_text("utf-8"))], [])
 
     def test_each_rule_can_fail(self) -> None:
         for name, source in [

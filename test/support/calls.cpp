@@ -19,41 +19,32 @@ struct alignas(Alignment) blob {
 
 template <class T>
 struct calls_on {
-  static const T* input(const void* in) { return static_cast<const T*>(in); }
-  static T* output(void* out) { return static_cast<T*>(out); }
+  using calls = typed_calls<T, T>;
 
   static outcome batched_transpose(const void* in, void* out, std::int64_t batch, std::int64_t rows,
                                    std::int64_t cols) {
-    return recorded(
-        [&](stream_t on) { return tilepose::batched_transpose(input(in), output(out), {batch, rows, cols}, on); });
+    return calls::batched_transpose(in, out, {batch, rows, cols});
   }
 
   template <class Policy>
   static outcome with_policy(const void* in, void* out, std::int64_t batch, std::int64_t rows, std::int64_t cols) {
-    return recorded([&](stream_t on) {
-      return tilepose::batched_transpose<Policy>(input(in), output(out), {batch, rows, cols}, on);
-    });
-  }
-
-  static outcome convert_layout(const void* in, void* out, const indices& extents, std::string_view from,
-                                std::string_view to) {
-    return recorded(
-        [&](stream_t on) { return tilepose::convert_layout(input(in), output(out), extents, from, to, on); });
-  }
-
-  static outcome permute_dense(const void* in, void* out, const indices& extents, const indices& axes) {
-    return recorded([&](stream_t on) { return tilepose::permute(input(in), output(out), extents, axes, on); });
-  }
-
-  static outcome permute(const view& in, const view& out, const indices& axes) {
-    return recorded([&](stream_t on) { return tilepose::permute(typed<const T>(in), typed<T>(out), axes, on); });
+    const tilepose::index_list extents{batch, rows, cols};
+    const T* from = calls::input(in);
+    T* to = calls::output(out);
+    return recorded([&](stream_t on) { return tilepose::batched_transpose<Policy>(from, to, extents, on); },
+                    [&](const detail::call_options& how) {
+                      return detail::run_batched_transpose(detail::argument_of(from, &extents), detail::argument_of(to),
+                                                           detail::work_for_policy<T, Policy>(), how);
+                    });
   }
 
   static outcome grouped_transpose(const std::vector<job>& jobs) {
     std::vector<tilepose::transpose_job<T>> list;
     list.reserve(jobs.size());
-    for (const job& each : jobs) list.push_back({input(each.in), output(each.out), each.rows, each.cols});
-    return recorded([&](stream_t on) { return tilepose::grouped_transpose(list, on); });
+    for (const job& each : jobs) list.push_back({calls::input(each.in), calls::output(each.out), each.rows, each.cols});
+    return recorded(
+        [&](stream_t on) { return tilepose::grouped_transpose(list, on); },
+        [&](const detail::call_options& how) { return detail::run_grouped(list.data(), list.size(), how); });
   }
 
   static void reference_permute(const view& in, const view& out, const indices& axes) {
@@ -63,8 +54,14 @@ struct calls_on {
   }
 
   static element_type all() {
-    return {sizeof(T),     alignof(T), batched_transpose, convert_layout,
-            permute_dense, permute,    grouped_transpose, reference_permute};
+    return {sizeof(T),
+            alignof(T),
+            batched_transpose,
+            calls::template convert_layout<>,
+            calls::template permute_dense<>,
+            calls::template permute<>,
+            grouped_transpose,
+            reference_permute};
   }
 };
 
@@ -99,6 +96,14 @@ const element_type& element_of_size(std::size_t size) {
     if (type.size == size) return type;
   }
   throw std::logic_error("no element type has " + std::to_string(size) + " bytes");
+}
+
+outcome permute_raw(const view& in, std::int64_t in_bytes, const view& out, std::int64_t out_bytes,
+                    const indices& axes) {
+  const tilepose::raw_view<const void> from{in.data, in_bytes, {in.extents.data(), in.extents.size()}, in.strides};
+  const tilepose::raw_view<void> to{out.data, out_bytes, out.extents, out.strides};
+  return recorded([&](stream_t on) { return tilepose::permute(from, to, axes, on); },
+                  [&](const detail::call_options& how) { return detail::run_raw(from, to, axes, how); });
 }
 
 // The first has the smallest tile.

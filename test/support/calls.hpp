@@ -42,10 +42,12 @@ struct conditions {
 
   std::string target = "sm_90";
   order thread_order = order::forwards;
-  bool small_tiles = false;  ///< Overrides the tuning row: small tensors take the tiled kernels, in many tiles.
-  int pipeline = -1;
-  int variant = 0;          ///< 0 to 3: which tile sizes and seams `small_tiles` gives.
-  bool few_blocks = false;  ///< Allows 3 blocks a launch, so that small tensors are split as the largest are.
+  bool small_tiles = false;       ///< Overrides the tuning row: small tensors take the tiled kernels, in many tiles.
+  int pipeline = -1;              ///< As the command line has it.
+  int variant = 0;                ///< 0 to 3: which tile sizes and seams `small_tiles` gives.
+  bool as_large = true;           ///< With `small_tiles`, tensors are planned as large ones, not as medium ones.
+  bool few_blocks = false;        ///< Allows 3 blocks a launch, so that small tensors are split as the largest are.
+  std::uint64_t tuning_seed = 0;  ///< Unless 0, it draws every tuning field from the values that the field allows.
   void* stream = nullptr;
 };
 conditions& current_conditions();
@@ -67,6 +69,8 @@ class scoped_conditions {
 
 /// Cycles through every mix of target, thread order and tuning. Odd turns have small tiles.
 conditions conditions_for_turn(std::size_t turn);
+/// The same, but every tensor is planned as one of medium size.
+conditions medium_conditions_for_turn(std::size_t turn);
 
 bool is_emulated();
 
@@ -87,6 +91,10 @@ std::ostream& operator<<(std::ostream& out, const element_type& shown);
 const std::vector<element_type>& element_types();
 /// The most aligned type of that size.
 const element_type& element_of_size(std::size_t size);
+
+/// permute on raw_views, whose strides count bytes.
+outcome permute_raw(const view& in, std::int64_t in_bytes, const view& out, std::int64_t out_bytes,
+                    const indices& axes);
 
 /// batched_transpose with one explicit policy.
 struct policy_call {

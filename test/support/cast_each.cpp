@@ -21,10 +21,10 @@ struct type_list {
   }
 };
 
-using number_types =
-    type_list<tilepose::float16, tilepose::bfloat16, tilepose::float8_e4m3, tilepose::float8_e5m2,
-              tilepose::float8_e4m3_fnuz, tilepose::float8_e5m2_fnuz, float, double, std::int8_t, std::uint8_t,
-              std::int16_t, std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>;
+using number_types = type_list<tilepose::float16, tilepose::bfloat16, tilepose::float8_e4m3, tilepose::float8_e5m2,
+                               tilepose::float8_e5m2_inf, tilepose::float8_e4m3_fnuz, tilepose::float8_e5m2_fnuz, float,
+                               double, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+                               std::uint32_t, std::int64_t, std::uint64_t>;
 
 template <class In>
 struct cast_from {

@@ -81,6 +81,35 @@ tensor chooser::aligned_rows(const indices& extents, bool may_repeat) {
   return result;
 }
 
+tensor chooser::with_gaps(const indices& extents, std::size_t alignment, bool whole_vectors) {
+  tensor result = dense(extents, whole_vectors ? placement{0, one_in(2)} : place(alignment));
+  if (!one_in(3)) return result;
+  std::int64_t stride = extents.back();
+  for (std::size_t axis = extents.size() - 1; axis-- > 0;) {
+    if (stride > 15 && one_in(2)) stride += whole_vectors ? 16 : between(1, 5);
+    result.strides[axis] = stride > 15 && one_in(5) ? -stride : stride;
+    stride *= extents[axis];
+  }
+  return result;
+}
+
+layout_change chooser::odd_or_narrow_matrices(std::size_t in_alignment, std::size_t out_alignment) {
+  const bool narrow = !one_in(3);
+  const bool whole_vectors = narrow && one_in(2);
+  indices matrix{between(45, 250), between(28, 130)};
+  if (narrow) matrix = {between(2, one_in(4) ? 15 : 4), whole_vectors ? 16 * between(1, 90) : between(256, 1300)};
+  if (narrow && one_in(2)) std::swap(matrix[0], matrix[1]);
+  indices extents(one_in(4) ? between(2, 3) : between(0, 1), 2);
+  if (!extents.empty()) extents[0] = between(2, 3);
+  indices axes = permutation(extents.size());
+  const auto rows = static_cast<std::int64_t>(extents.size());
+  extents.insert(extents.end(), matrix.begin(), matrix.end());
+  axes.insert(one_in(4) ? axes.begin() : axes.end(), rows + 1);
+  axes.push_back(rows);
+  const tensor in = with_gaps(extents, in_alignment, whole_vectors);
+  return {in, with_gaps(permuted(extents, axes), out_alignment, whole_vectors), axes};
+}
+
 indices chooser::permutation(std::size_t rank) {
   indices axes(rank);
   std::iota(axes.begin(), axes.end(), 0);
@@ -204,6 +233,11 @@ testing::AssertionResult refused(const outcome& result, const std::string& code,
     if (result.message.find(word) == std::string::npos) return failure() << "does not mention " << word;
   }
   return testing::AssertionSuccess();
+}
+
+view in_bytes(view elements, std::int64_t element_size) {
+  for (std::int64_t& stride : elements.strides) stride *= element_size;
+  return elements;
 }
 
 void for_each_index(const indices& extents, const std::function<void(const indices&)>& visit) {

@@ -21,6 +21,11 @@ struct tensor {
   placement where;
 };
 
+struct layout_change {
+  tensor in, out;
+  indices axes;
+};
+
 tensor dense(const indices& extents, placement where = {});
 indices permuted(const indices& list, const indices& axes);
 std::int64_t product(const indices& extents);
@@ -49,8 +54,12 @@ class chooser {
   indices full_tiles();
   /// Like strided, for such a batch, but the rows stay dense and on 128-byte boundaries.
   tensor aligned_rows(const indices& extents, bool may_repeat);
+  /// A batch, of up to three axes, of odd matrices or of a few channels of many pixels. Half are in whole vectors.
+  layout_change odd_or_narrow_matrices(std::size_t in_alignment, std::size_t out_alignment);
 
  private:
+  tensor with_gaps(const indices& extents, std::size_t alignment, bool whole_vectors);
+
   std::mt19937_64 engine_;
 };
 
@@ -88,6 +97,9 @@ testing::AssertionResult same_bytes(const bytes& found, const bytes& expected);
 /// The call gave `code`, launched nothing, and its message holds each of `words`.
 testing::AssertionResult refused(const outcome& result, const std::string& code,
                                  const std::vector<std::string>& words = {});
+
+/// The same view with its strides in bytes.
+view in_bytes(view elements, std::int64_t element_size);
 
 /// Visits each index of `extents` in row-major order.
 void for_each_index(const indices& extents, const std::function<void(const indices&)>& visit);

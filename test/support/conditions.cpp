@@ -1,14 +1,13 @@
 #include <iterator>
+#include <random>
+#include <stdexcept>
 
+#include "common/runtime.hpp"
 #include "support/calls.hpp"
 #include "support/recorded.hpp"
-#include "tilepose/device/launch.hpp"
-#include "tilepose/platform/runtime.hpp"
 
 namespace support {
 namespace {
-
-namespace detail = tilepose::detail;
 
 const char* name_of(tilepose::status_code code) {
   switch (code) {
@@ -32,9 +31,10 @@ const char* name_of(tilepose::status_code code) {
   return "an unknown code";
 }
 
-detail::tuning small_tile_tuning(int variant) {
+detail::tuning small_tile_tuning(int variant, bool as_large) {
   detail::tuning row = detail::tuning_for(detail::current_gpu());
-  row.small_bytes = 0;
+  row.small_bytes = row.word_row_bytes = 0;
+  if (as_large) row.medium_bytes = row.word_bytes = 0;
   row.large_tile_blocks = variant % 2 == 0 ? 1 << 30 : 1;
   row.span_seam_bytes = 16 << variant;
   if (variant == 1) row.span_threads = 128;
@@ -45,9 +45,24 @@ detail::tuning small_tile_tuning(int variant) {
   return row;
 }
 
+/// Each field is at one of its limits, or of any size between them.
+detail::tuning random_tuning(std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  detail::tuning row;
+  for (const detail::tuning_field& field : detail::tuning_fields) {
+    int& value = row.*field.member;
+    do {
+      const std::uint64_t kind = random() % 8;
+      value = kind == 0 ? field.least : kind == 1 ? field.most : static_cast<int>(random() % (2 << random() % 17));
+    } while (!field.allows(value));
+  }
+  row.small_bytes %= 1024;  // or the direct kernel would take nearly every test
+  return row;
+}
+
 }  // namespace
 
-bool is_emulated() { return detail::runtime::is_emulated; }
+bool is_emulated() { return runtime::is_emulated; }
 
 conditions& current_conditions() {
   thread_local conditions current;
@@ -67,28 +82,46 @@ conditions conditions_for_turn(std::size_t turn) {
   return chosen;
 }
 
+conditions medium_conditions_for_turn(std::size_t turn) {
+  conditions chosen = conditions_for_turn(2 * turn + 1);
+  chosen.as_large = false;
+  return chosen;
+}
+
 std::ostream& operator<<(std::ostream& out, const conditions& shown) {
   if (is_emulated()) out << shown.target << ", thread order " << static_cast<int>(shown.thread_order) << ", ";
-  if (shown.small_tiles) out << "small tiles of variant " << shown.variant << ", ";
+  if (shown.small_tiles)
+    out << "small tiles of variant " << shown.variant << (shown.as_large ? ", large, " : ", medium, ");
+  if (shown.tuning_seed != 0) out << "tuning seed " << shown.tuning_seed << ", ";
   if (shown.few_blocks) out << "few blocks, ";
   return out << "pipeline " << shown.pipeline;
 }
 
-outcome recorded(const std::function<tilepose::status(tilepose::stream_t)>& call) {
+outcome recorded(const std::function<tilepose::status(tilepose::stream_t)>& public_call,
+                 const call_with_options& with_options) {
   const conditions& now = current_conditions();
 #ifdef TILEPOSE_PLATFORM_EMULATOR
   tilepose::emulator::settings().target = detail::gpu_from_name(now.target.c_str());
   tilepose::emulator::settings().order = static_cast<tilepose::emulator::thread_order>(now.thread_order);
 #endif
-  const detail::tuning row = small_tile_tuning(now.variant);
-  detail::launch_scope scope;
-  scope.overrides.pipeline = now.pipeline;
-  if (now.small_tiles) scope.overrides.tuning = &row;
-  if (now.few_blocks) scope.overrides.max_blocks = 3;
-  const tilepose::status result = call(static_cast<tilepose::stream_t>(now.stream));
-  return {name_of(result.code()),      result.message(),      scope.launches,
-          scope.last.kernel,           scope.last.unit_bytes, scope.last.grid,
-          scope.last.transposing_reads};
+  detail::call_options options(static_cast<tilepose::stream_t>(now.stream));
+  options.planning.pipeline = static_cast<detail::pipeline_choice>(now.pipeline);
+  if (now.small_tiles) options.planning.aim = small_tile_tuning(now.variant, now.as_large);
+  if (now.tuning_seed != 0) options.planning.aim = random_tuning(now.tuning_seed);
+  if (now.few_blocks) options.planning.max_blocks = 3;
+
+  detail::call_description described;
+  detail::call_options describing = options;
+  describing.description = &described;
+  const tilepose::status expected = with_options(describing);
+  const bool as_usual = now.pipeline == -1 && !now.small_tiles && !now.few_blocks && now.tuning_seed == 0;
+  const tilepose::status result = as_usual ? public_call(options.stream) : with_options(options);
+  if (result.code() != expected.code() && result.code() != tilepose::status_code::launch_failed) {
+    throw std::logic_error(std::string("a call and its description disagree: ") + result.message());
+  }
+  const detail::plan_description& last = described.last;
+  return {name_of(result.code()), result.message(), described.launches,    last.kernel,
+          last.unit_bytes,        last.grid,        last.transposing_reads};
 }
 
 }  // namespace support

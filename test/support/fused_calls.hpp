@@ -30,8 +30,9 @@ outcome normalize_u8_to_f16(const view& in, const view& out, const indices& axes
 outcome normalize_u8_to_f16(const void* in, void* out, const indices& extents, std::string_view from,
                             std::string_view to, const normalization& op);
 
-/// A user's functor from uint32 to uint16: x + index_weight * index. It sets *stray (on the device) when given an
-/// x without `element_tag` in its top 16 bits, or an index outside the axis.
+/// A user's functor from uint32 to uint16: x + index_weight * index. It sets stray[0] (on the device) when given an
+/// x without `element_tag` in its top 16 bits, or an index outside the axis. On the emulator, stray[1] counts its
+/// calls.
 inline constexpr std::uint32_t element_tag = 0x51c30000;
 inline constexpr std::int64_t index_weight = 7919;
 outcome map_tagged(const view& in, const view& out, const indices& axes, int axis, std::int32_t* stray);

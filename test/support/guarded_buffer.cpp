@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "tilepose/platform/runtime.hpp"
+#include "common/runtime.hpp"
 
 #ifdef TILEPOSE_PLATFORM_EMULATOR
 #include <sys/mman.h>
@@ -19,8 +19,6 @@
 
 namespace support {
 namespace {
-
-namespace runtime = tilepose::detail::runtime;
 
 constexpr std::uint8_t guard_byte = 0xa7;
 

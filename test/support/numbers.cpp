@@ -21,10 +21,11 @@ struct description {
 };
 
 const description& describe(number type) {
-  static const std::array<description, 16> table{{{"f16", 16, 10, 15},
+  static const std::array<description, 17> table{{{"f16", 16, 10, 15},
                                                   {"bf16", 16, 7, 127},
                                                   {"e4m3", 8, 3, 7},
                                                   {"e5m2", 8, 2, 15},
+                                                  {"e5m2_inf", 8, 2, 15},
                                                   {"e4m3_fnuz", 8, 3, 8},
                                                   {"e5m2_fnuz", 8, 2, 16},
                                                   {"f32", 32},
@@ -62,7 +63,7 @@ long double small_float_value(number type, std::uint64_t bits) {
   return sign * std::ldexp(1 + fraction, static_cast<int>(exponent) - format.bias);
 }
 
-/// The values of codes 0, 1, ... that rounding chooses among. For a 16-bit format the last one stands for infinity.
+/// The values of codes 0, 1, ... that rounding chooses among. Unless the type saturates, the last stands for infinity.
 const std::vector<long double>& ladder_of(number type) {
   static const auto ladders = [] {
     std::vector<std::vector<long double>> all;
@@ -71,7 +72,7 @@ const std::vector<long double>& ladder_of(number type) {
       while (is_small_float(each) && steps.size() < sign_bit_of(each) && std::isfinite(value_of(each, steps.size()))) {
         steps.push_back(value_of(each, steps.size()));
       }
-      if (steps.size() > 256) steps.push_back(2 * steps.back() - steps[steps.size() - 2]);
+      if (steps.size() > 256 || each == number::e5m2_inf) steps.push_back(2 * steps.back() - steps[steps.size() - 2]);
     }
     return all;
   }();

@@ -8,7 +8,25 @@
 
 namespace support {
 
-enum class number { f16, bf16, e4m3, e5m2, e4m3_fnuz, e5m2_fnuz, f32, f64, i8, u8, i16, u16, i32, u32, i64, u64 };
+enum class number {
+  f16,
+  bf16,
+  e4m3,
+  e5m2,
+  e5m2_inf,
+  e4m3_fnuz,
+  e5m2_fnuz,
+  f32,
+  f64,
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64
+};
 
 const std::vector<number>& all_numbers();
 std::string name_of(number type);

@@ -11,6 +11,8 @@ bool every_kernel(const float* source, float* target, tilepose::float16* halves)
   using policy = transpose_policy<block_tile<16, 16>, thread_tile<4, 4>, vector_bytes<16, 16>>;
   const transpose_job<float> job{source, target, 2, 3};
   const normalize_to<float16> normalize{1, source, source};
-  return permute(source, target, {2, 3}, {1, 0}).ok() && batched_transpose<policy>(source, target, {1, 2, 3}).ok() &&
-         grouped_transpose(&job, 1).ok() && convert_to_blocked(source, halves, {1, 3, 2}, 4, {}, normalize).ok();
+  const raw_view<void> raw{target, sizeof(float), index_list(&rows, count), {4}};
+  return permute(raw, raw, {0}).ok() && permute(source, target, {2, 3}, {1, 0}).ok() &&
+         batched_transpose<policy>(source, target, {1, 2, 3}).ok() && grouped_transpose(&job, 1).ok() &&
+         convert_to_blocked(source, halves, {1, 3, 2}, 4, {}, normalize).ok();
 }

@@ -47,6 +47,17 @@ TEST_F(usage, extents_of_any_integer_type_and_container) {
   static_assert(!std::is_convertible_v<floats, index_list> && !std::is_convertible_v<double, detail::any_integer>);
 }
 
+struct add_last_of_table {
+  std::uint8_t table[2756];
+  TILEPOSE_HOST_DEVICE float operator()(float x) const { return x + static_cast<float>(table[std::size(table) - 1]); }
+};
+
+TEST_F(usage, the_largest_operation_that_a_release_has_taken) {
+  add_last_of_table op{};
+  op.table[std::size(op.table) - 1] = 10;
+  EXPECT_EQ(written(batched_transpose(in, out, {1, 2, 3}, op)), (floats{11, 14, 12, 15, 13, 16}));
+}
+
 // NOLINTBEGIN(modernize-use-nullptr): 0 is how CUDA code often spells the default stream
 TEST_F(usage, every_spelling_of_a_stream) {
   struct wrapper {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilepose/layout/thread_map.hpp"
+#include "tilepose/numeric/convert_number.hpp"
 #include "tilepose/thread/packet.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -28,7 +29,7 @@ struct mapped_tile {
   [[nodiscard]] TILEPOSE_DEVICE mapped_tile map(Function function) const {
     mapped_tile result{};
     each_element([&](int v, int i, int row, int col) {
-      set_part(result.vectors[v], i, to_packet(static_cast<T>(function(element(v, i), row, col))));
+      set_part(result.vectors[v], i, to_packet(cast_result<T>(function(element(v, i), row, col))));
     });
     return result;
   }

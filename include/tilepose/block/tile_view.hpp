@@ -78,7 +78,8 @@ class tile_view {
     const int cols = j < 0 ? 0 : clipped(matrix_.cols - j * Map::cols, Map::cols);
     // Addresses count bytes: given arithmetic on a T*, nvcc 13 splits each vector store into words.
     const std::int64_t pitch = matrix_.row_stride * size;
-    const std::int64_t first = (i * Map::rows + origin.row) * pitch + (j * Map::cols + origin.col) * size;
+    const std::int64_t first =
+        detail::pinned((i * Map::rows + origin.row) * pitch + (j * Map::cols + origin.col) * size);
     byte* const data = reinterpret_cast<byte*>(matrix_.data);
     const auto each_inside = [&](auto body) {
       TILEPOSE_DETAIL_UNROLL

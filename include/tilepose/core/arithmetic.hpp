@@ -40,6 +40,9 @@ TILEPOSE_HOST_DEVICE constexpr bool is_power_of_two(std::uint64_t value) {
   return value != 0 && (value & (value - 1)) == 0;
 }
 
+/// `value` is not 0.
+constexpr int floor_log2(std::uint64_t value) { return 63 - __builtin_clzll(value); }
+
 /// The largest power of two, up to the power of two `limit`, that divides `value`.
 TILEPOSE_HOST_DEVICE constexpr int alignment_of(std::uint64_t value, int limit) {
   value |= static_cast<std::uint64_t>(limit);
@@ -59,7 +62,7 @@ struct fast_divisor {
   /// `divisor` is 1 to 2^31 - 1.
   static constexpr fast_divisor of(std::int64_t divisor) {
     const auto wide = static_cast<std::uint64_t>(divisor);
-    const std::uint32_t bits = wide == 1 ? 0 : 64 - __builtin_clzll(wide - 1);
+    const std::uint32_t bits = wide == 1 ? 0 : floor_log2(wide - 1) + 1;
     const std::uint64_t multiplier =
         is_power_of_two(wide) ? 1U << 31 : divide_up(std::uint64_t{1} << (31 + bits), wide);
     return {static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(multiplier), bits};

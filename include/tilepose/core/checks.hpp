@@ -5,7 +5,7 @@
 #include "tilepose/core/index_list.hpp"
 #include "tilepose/core/status.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// For printf's %lld.
@@ -16,6 +16,14 @@ inline bool is_empty(const index_list& extents) {
     if (extent == 0) return true;
   }
   return false;
+}
+
+inline status check_element_bytes(const char* name, std::int64_t bytes) {
+  if (bytes >= 1 && bytes <= INT32_MAX) return {};
+  const status_code code = bytes < 0    ? status_code::negative_extent
+                           : bytes == 0 ? status_code::shape_mismatch
+                                        : status_code::size_overflow;
+  return failure(code, "%s is %lld; an element has 1 to 2^31 - 1 bytes", name, printable(bytes));
 }
 
 inline status check_extents(const char* name, const index_list& extents, std::int64_t element_bytes) {
@@ -75,14 +83,14 @@ inline status check_pointer(const char* name, const void* pointer, std::size_t a
 }
 
 /// Checks that the byte distance between any two elements of a tensor that is not empty is at most 2^61, which leaves
-/// room to add such distances.
+/// room to add such distances. A stride counts units of `stride_bytes`.
 inline status check_reach(const char* name, const index_list& extents, const index_list& strides,
-                          std::int64_t element_bytes) {
+                          std::int64_t element_bytes, std::int64_t stride_bytes) {
   constexpr std::int64_t limit = std::int64_t{1} << 61;
   std::int64_t reach = element_bytes;
   for (std::size_t i = 0; i < extents.size(); ++i) {
     std::int64_t step = 0;
-    if (__builtin_mul_overflow(strides[i], (extents[i] - 1) * element_bytes, &step) || step < reach - limit ||
+    if (__builtin_mul_overflow(strides[i], (extents[i] - 1) * stride_bytes, &step) || step < reach - limit ||
         step > limit - reach) {
       return failure(status_code::size_overflow,
                      "axis %zu of %s, with extent %lld and stride %lld, reaches past what 64-bit addresses hold", i,
@@ -105,4 +113,4 @@ inline const index_list& dense_strides(const index_list& extents, index_list& st
 }
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

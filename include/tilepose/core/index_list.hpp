@@ -30,7 +30,7 @@ using if_integers = std::enable_if_t<std::is_integral_v<std::decay_t<decltype(*s
 
 }  // namespace detail
 
-/// Made from a braced list, an array or a contiguous container of integers, and keeps its own copy of them.
+/// Made from a braced list, an array, a contiguous container or a pointer and a count. It keeps its own copy.
 /// A list longer than max_rank keeps its size and its first max_rank values, and every host call refuses it.
 class index_list {
  public:
@@ -50,6 +50,16 @@ class index_list {
   template <class Integer, std::size_t Count, class = std::enable_if_t<std::is_integral_v<Integer>>>
   index_list(const Integer (&values)[Count]) {
     assign(values, Count);
+  }
+
+  /// A null pointer gives an empty list, and a negative count one that is too long.
+  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
+  index_list(const Integer* values, detail::any_integer count) {
+    if (count.value < 0) {
+      while (size_ <= capacity) push_back(0);
+    } else if (values != nullptr) {
+      assign(values, static_cast<std::size_t>(count.value));
+    }
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }

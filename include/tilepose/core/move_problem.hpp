@@ -1,10 +1,11 @@
 // What every host call comes down to: a set of axes, each with a stride in the input and one in the output.
+// It holds no pointer, so one problem stands for all buffers of the same alignment.
 #pragma once
 
 #include "tilepose/core/arithmetic.hpp"
 #include "tilepose/core/index_list.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 struct move_axis {
@@ -29,17 +30,21 @@ struct byte_range {
   }
 };
 
+/// All that a problem knows of an address: its distance from the multiple of 256 below it.
+inline std::int64_t start_of(const void* pointer) { return static_cast<std::int64_t>(address_of(pointer) % 256); }
+
+/// That multiple of 256, from which the problem's places count.
+inline std::uintptr_t base_of(const void* pointer) { return address_of(pointer) - start_of(pointer); }
+
 struct move_problem {
   static constexpr int max_axes = max_rank + 2;  // a blocked layout and an element's bytes add one each
 
-  move_problem(const void* input, int input_bytes, void* output, int output_bytes)
-      : in(static_cast<const unsigned char*>(input)),
-        out(static_cast<unsigned char*>(output)),
-        in_bytes(input_bytes),
-        out_bytes(output_bytes) {}
+  /// One element.
+  move_problem(std::int64_t input_start, int input_bytes, std::int64_t output_start, int output_bytes)
+      : in_start(input_start), out_start(output_start), in_bytes(input_bytes), out_bytes(output_bytes) {}
 
-  const unsigned char* in;
-  unsigned char* out;
+  std::int64_t in_start;  // the place of element (0, 0, ...), in bytes from the base
+  std::int64_t out_start;
   int in_bytes;  // of one element
   int out_bytes;
   std::int64_t index_origin = 0;
@@ -70,11 +75,11 @@ struct move_problem {
     return k;
   }
 
-  [[nodiscard]] byte_range in_range() const {
-    return range(in, in_bytes, &move_axis::in_extent, &move_axis::in_stride);
+  [[nodiscard]] byte_range in_range(std::uintptr_t base) const {
+    return range(base + in_start, in_bytes, &move_axis::in_extent, &move_axis::in_stride);
   }
-  [[nodiscard]] byte_range out_range() const {
-    return range(out, out_bytes, &move_axis::extent, &move_axis::out_stride);
+  [[nodiscard]] byte_range out_range(std::uintptr_t base) const {
+    return range(base + out_start, out_bytes, &move_axis::extent, &move_axis::out_stride);
   }
 
   /// The part that has `count` steps of axis k, from step `first` on.
@@ -82,8 +87,8 @@ struct move_problem {
     move_axis kept = axes[k];
     kept.extent = count;
     kept.in_extent = lesser(greater(kept.in_extent - first, 0), count);
-    move_problem part(kept.in_extent == 0 ? in : in + first * kept.in_stride, in_bytes, out + first * kept.out_stride,
-                      out_bytes);
+    move_problem part(in_start + (kept.in_extent == 0 ? 0 : first * kept.in_stride), in_bytes,
+                      out_start + first * kept.out_stride, out_bytes);
     part.index_origin = index_origin + first * kept.index_step;
     for (int i = 0; i < rank; ++i) part.add(i == k ? kept : axes[i]);
     return part;
@@ -104,20 +109,26 @@ struct move_problem {
     rank = kept;
   }
 
-  /// For a move of bits, where an element is just a last axis of bytes. Merges the axes, and makes the element the
-  /// widest unit that every address allows and that is in `unit_sizes`, a sum of powers of two.
-  void merge_and_widen(int unit_sizes) {
+  /// For a move of bits, where an element is just a last axis of bytes: makes it that, and merges the axes.
+  void merge_as_bytes() {
     add({in_bytes, in_bytes, 1, 1, 0});
     in_bytes = out_bytes = 1;
     merge_axes();
-    if (rank == 0 || axes[0].in_stride != 1 || axes[0].out_stride != 1) return;
-    std::uint64_t addresses = address_of(in) | address_of(out) | axes[0].extent;
-    for (int k = 1; k < rank; ++k) addresses |= axes[k].in_stride | axes[k].out_stride;
-    int unit = alignment_of(addresses, 16);
-    const bool aligned_copy = rank == 1 && unit == 16;
-    while (!aligned_copy && unit > 1 && (unit & unit_sizes) == 0) unit /= 2;
+  }
+
+  /// Of a problem in bytes: the most of them, up to one access, that are aligned neighbours on both sides everywhere.
+  [[nodiscard]] int widest_unit() const {
+    if (rank == 0 || axes[0].in_stride != 1 || axes[0].out_stride != 1) return 1;
+    std::uint64_t places = in_start | out_start | axes[0].extent;
+    for (int k = 1; k < rank; ++k) places |= axes[k].in_stride | axes[k].out_stride;
+    return alignment_of(places, widest_access);
+  }
+
+  /// Makes `unit` bytes the element. It is a power of two up to widest_unit().
+  void widen(int unit) {
+    if (unit == 1) return;
     in_bytes = out_bytes = unit;
-    const std::int64_t units = axes[0].extent >> __builtin_ctz(unit);
+    const std::int64_t units = axes[0].extent >> floor_log2(unit);
     axes[0] = {units, units, unit, unit, 0};
     if (units > 1) return;
     for (int k = 1; k < rank; ++k) axes[k - 1] = axes[k];
@@ -125,8 +136,8 @@ struct move_problem {
   }
 
  private:
-  [[nodiscard]] byte_range range(const void* origin, int bytes, axis_field extent, axis_field stride) const {
-    byte_range all{address_of(origin), address_of(origin) + bytes};
+  [[nodiscard]] byte_range range(std::uintptr_t origin, int bytes, axis_field extent, axis_field stride) const {
+    byte_range all{origin, origin + bytes};
     for (const move_axis& axis : *this) {
       if (axis.*extent == 0) return {};
       (axis.*stride < 0 ? all.begin : all.end) += (axis.*extent - 1) * axis.*stride;
@@ -142,8 +153,8 @@ struct move_problem {
   }
 
   void reverse(move_axis& axis) {
-    in += (axis.extent - 1) * axis.in_stride;
-    out += (axis.extent - 1) * axis.out_stride;
+    in_start += (axis.extent - 1) * axis.in_stride;
+    out_start += (axis.extent - 1) * axis.out_stride;
     index_origin += (axis.extent - 1) * axis.index_step;
     axis = {axis.extent, axis.extent, -axis.in_stride, -axis.out_stride, -axis.index_step};
   }
@@ -154,5 +165,10 @@ struct move_problem {
   }
 };
 
+/// For elements whose sizes are powers of two: whether each lies on a multiple of its size.
+inline bool has_aligned_elements(const move_problem& problem) {
+  return (problem.in_start & (problem.in_bytes - 1)) == 0 && (problem.out_start & (problem.out_bytes - 1)) == 0;
+}
+
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -6,29 +6,17 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-inline status check_batch_rank(const index_list& extents) {
-  if (extents.size() == 3) return {};
-  return failure(status_code::shape_mismatch, "extents has %zu values; batched_transpose takes {batch, rows, cols}",
-                 extents.size());
+/// A transpose keeps no rows, so it can do without the kernels for wider units.
+template <class In, class Out, class Op = keep_bits>
+auto transpose_work(const Op& op = {}) {
+  return work_for<In, Out, units::of_the_element>(op);
 }
 
-/// Halves the batch, or else the longer side, until each part fits in a grid.
-template <class T, class Policy>
-status launch_policy(const T* in, T* out, const matrix_batch& shape, std::int64_t most_blocks, stream_t stream) {
-  const std::int64_t down = divide_up(shape.rows, Policy::rows);
-  const std::int64_t across = divide_up(shape.cols, Policy::cols);
-  if (shape.batch * down * across <= most_blocks) return launch_tiles<T, Policy, edges::masked>(in, out, shape, stream);
-  const auto halve = [&](auto extent, std::int64_t at, std::int64_t in_step, std::int64_t out_step) {
-    matrix_batch part = shape;
-    part.*extent = at;
-    if (status first = launch_policy<T, Policy>(in, out, part, most_blocks, stream); !first.ok()) return first;
-    part.*extent = shape.*extent - at;
-    return launch_policy<T, Policy>(in + at * in_step, out + at * out_step, part, most_blocks, stream);
-  };
-  if (shape.batch > 1)
-    return halve(&matrix_batch::batch, shape.batch / 2, shape.in_batch_stride, shape.out_batch_stride);
-  if (down > across) return halve(&matrix_batch::rows, down / 2 * Policy::rows, shape.in_row_stride, 1);
-  return halve(&matrix_batch::cols, across / 2 * Policy::cols, 1, shape.out_row_stride);
+inline status run_batched_transpose(const tensor_argument& in, const tensor_argument& out, const element_work& work,
+                                    const call_options& options) {
+  if (in.extents->size() == 3) return run_permute(in, out, {0, 2, 1}, work, options);
+  return failure(status_code::shape_mismatch, "extents has %zu values; batched_transpose takes {batch, rows, cols}",
+                 in.extents->size());
 }
 
 template <class Policy, class = void>
@@ -41,9 +29,8 @@ inline constexpr bool is_policy<Policy, std::void_t<typename Policy::transposed>
 /// out[b][c][r] = op(in[b][r][c]), with `extents` {batch, rows, cols}.
 template <class In, class Out, class Op, detail::if_operation<Op> = 0>
 status batched_transpose(const In* in, Out* out, const index_list& extents, const Op& op, stream_t stream = nullptr) {
-  if (status rank = detail::check_batch_rank(extents); !rank.ok()) return rank;
-  return detail::check_and_run<detail::own_units<In>, In, Out>(detail::argument_of(in, &extents),
-                                                               detail::argument_of(out), {0, 2, 1}, op, stream);
+  return detail::run_batched_transpose(detail::argument_of(in, &extents), detail::argument_of(out),
+                                       detail::transpose_work<In, Out>(op), detail::call_options(stream));
 }
 
 /// out[b][c][r] = in[b][r][c].
@@ -56,16 +43,8 @@ status batched_transpose(const detail::same_as<T>* in, T* out, const index_list&
 /// whole vectors.
 template <class Policy, class T, std::enable_if_t<detail::is_policy<Policy>, int> = 0>
 status batched_transpose(const detail::same_as<T>* in, T* out, const index_list& extents, stream_t stream = nullptr) {
-  if (status rank = detail::check_batch_rank(extents); !rank.ok()) return rank;
-  const index_list axes{0, 2, 1};
-  detail::permute_request request(detail::argument_of(in, &extents), detail::argument_of(out), axes);
-  if (status checked = request.check(); !checked.ok() || request.empty) return checked;
-  const std::int64_t rows = extents[1];
-  const std::int64_t cols = extents[2];
-  const std::int64_t most_blocks =
-      detail::lesser(detail::current_overrides().max_blocks, detail::max_blocks(Policy::threads));
-  return detail::launch_policy<T, Policy>(in, out, {extents[0], rows, cols, cols, rows, rows * cols, rows * cols},
-                                          most_blocks, stream);
+  return detail::run_batched_transpose(detail::argument_of(in, &extents), detail::argument_of(out),
+                                       detail::work_for_policy<T, Policy>(), detail::call_options(stream));
 }
 
 TILEPOSE_NAMESPACE_END

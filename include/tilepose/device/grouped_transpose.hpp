@@ -1,8 +1,9 @@
 // The host call for many matrices with different pointers and shapes.
 #pragma once
 
+#include "tilepose/core/group_overlap.hpp"
 #include "tilepose/device/batched_transpose.hpp"
-#include "tilepose/kernel/grouped_kernel.hpp"
+#include "tilepose/plan/span/group_planner.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 
@@ -17,49 +18,67 @@ struct transpose_job {
 
 namespace detail {
 
-template <class T>
-byte_range range_of(const T* data, const transpose_job<T>& job) {
-  return {address_of(data), address_of(data) + static_cast<std::size_t>(job.rows * job.cols) * sizeof(T)};
-}
-
-/// Each job by itself, and that no output meets another job's input or output. Inputs may be shared.
+/// Each job by itself, and then against the others.
 template <class T>
 status check_jobs(const transpose_job<T>* jobs, std::size_t count) {
   if (count > 0 && jobs == nullptr) return failure(status_code::null_pointer, "jobs is a null pointer");
   const index_list axes{1, 0};
-  // A job outside the hulls of those before it, as in any list in address order, needs no search.
-  byte_range inputs{UINTPTR_MAX, 0};
-  byte_range outputs{UINTPTR_MAX, 0};
   for (std::size_t i = 0; i < count; ++i) {
     const index_list extents{jobs[i].rows, jobs[i].cols};
-    permute_request request(argument_of(jobs[i].in, &extents), argument_of(jobs[i].out), axes);
-    if (const status own = request.check(); !own.ok()) return failure(own.code(), "jobs[%zu]: %s", i, own.message());
-    if (request.empty) continue;
-    const byte_range in = range_of(jobs[i].in, jobs[i]);
-    const byte_range out = range_of(jobs[i].out, jobs[i]);
-    const auto clashes = [&](const byte_range& other_in, const byte_range& other_out) {
-      return out.meets(other_in) || out.meets(other_out) || in.meets(other_out);
-    };
-    for (std::size_t j = clashes(inputs, outputs) ? 0 : i; j < i; ++j) {
-      if (!clashes(range_of(jobs[j].in, jobs[j]), range_of(jobs[j].out, jobs[j]))) continue;
-      return failure(status_code::buffers_overlap, "jobs[%zu] overlaps jobs[%zu] in memory that one of them writes", i,
-                     j);
-    }
-    inputs = {lesser(inputs.begin, in.begin), greater(inputs.end, in.end)};
-    outputs = {lesser(outputs.begin, out.begin), greater(outputs.end, out.end)};
+    const checked_request request(argument_of(jobs[i].in, &extents), argument_of(jobs[i].out), axes);
+    if (const status& own = request.verdict(); !own.ok()) return failure(own.code(), "jobs[%zu]: %s", i, own.message());
   }
-  return {};
+  return check_jobs_are_apart(count, [=](std::size_t i) {
+    const std::size_t bytes = static_cast<std::size_t>(jobs[i].rows * jobs[i].cols) * sizeof(T);
+    return job_memory{{address_of(jobs[i].in), address_of(jobs[i].in) + bytes},
+                      {address_of(jobs[i].out), address_of(jobs[i].out) + bytes}};
+  });
 }
 
 /// Launches the matrices that the kernel has collected, if any, and empties it.
 template <int Bytes>
-status flush_group(grouped_kernel<Bytes>& kernel, stream_t stream) {
-  if (kernel.count == 0) return {};
-  const status launched = launch_recorded(kernel, {kernel.blocks, kernel.threads, kernel.layout.shared_bytes}, stream,
-                                          [&](launch_record& record) { describe_spans(kernel.layout, Bytes, record); });
-  kernel.count = 0;
-  kernel.blocks = 0;
-  return launched;
+status flush_group(grouped_kernel<Bytes>& kernel, const call_options& options) {
+  matrix_group& group = kernel.group;
+  const group_plan& plan = group.plan;
+  const char* error = nullptr;
+  if (group.count > 0 && options.description != nullptr) {
+    options.description->add(describe_spans(plan.layout, Bytes, group.blocks, plan.threads),
+                             entry_of<grouped_kernel<Bytes>>());
+  } else if (group.count > 0) {
+    error = launch_dependent<dependent_entry<grouped_kernel<Bytes>>>(
+        group.blocks, plan.threads, plan.layout.shared_bytes, options.stream, launch_turn{}, kernel);
+  }
+  group.count = 0;
+  group.blocks = 0;
+  return launch_result(error);
+}
+
+template <class T>
+status run_grouped(const transpose_job<T>* jobs, std::size_t count, const call_options& options) {
+  if (status checked = check_jobs(jobs, count); !checked.ok()) return checked;
+  constexpr std::int64_t most_shared_tiles = 1 << 14;
+  constexpr int bytes = alignment_of(sizeof(T), widest_access);
+  const std::optional<group_plan> plan =
+      is_vector_sized<T> ? plan_group(kernel_traits<span_kernel<move_bits<bytes>>>::spec(), options.planning)
+                         : std::nullopt;
+  grouped_kernel<bytes> kernel;
+  if (plan) kernel.group.plan = *plan;
+  for (std::size_t i = 0; i < count; ++i) {
+    const transpose_job<T>& job = jobs[i];
+    if (job.rows == 0 || job.cols == 0) continue;
+    status launched;
+    if (plan && (address_of(job.in) | address_of(job.out)) % bytes == 0 &&
+        kernel.group.most_tiles(job.rows, job.cols) <= most_shared_tiles) {
+      kernel.group.add(job.in, job.out, job.rows, job.cols);
+      if (kernel.group.count == matrix_group::capacity) launched = flush_group(kernel, options);
+    } else {
+      const index_list extents{job.rows, job.cols};
+      launched =
+          run_permute(argument_of(job.in, &extents), argument_of(job.out), {1, 0}, transpose_work<T, T>(), options);
+    }
+    if (!launched.ok()) return launched;
+  }
+  return flush_group(kernel, options);
 }
 
 }  // namespace detail
@@ -67,24 +86,7 @@ status flush_group(grouped_kernel<Bytes>& kernel, stream_t stream) {
 /// Every job is checked before anything is written. Up to 120 matrices share a launch; a very large one has its own.
 template <class T>
 status grouped_transpose(const transpose_job<T>* jobs, std::size_t count, stream_t stream = nullptr) {
-  if (status checked = detail::check_jobs(jobs, count); !checked.ok()) return checked;
-  constexpr std::int64_t most_shared_tiles = 1 << 14;
-  using kernel_type = detail::grouped_kernel<detail::alignment_of(sizeof(T), detail::chunk_bytes)>;
-  kernel_type kernel;
-  for (std::size_t i = 0; i < count; ++i) {
-    const transpose_job<T>& job = jobs[i];
-    if (job.rows == 0 || job.cols == 0) continue;
-    status launched;
-    if (detail::is_vector_sized<T> && (detail::address_of(job.in) | detail::address_of(job.out)) % sizeof(T) == 0 &&
-        kernel_type::tiles(job.rows, job.cols) <= most_shared_tiles) {
-      kernel.add(job.in, job.out, job.rows, job.cols);
-      if (kernel.count == kernel_type::capacity) launched = detail::flush_group(kernel, stream);
-    } else {
-      launched = batched_transpose(job.in, job.out, {1, job.rows, job.cols}, stream);
-    }
-    if (!launched.ok()) return launched;
-  }
-  return detail::flush_group(kernel, stream);
+  return detail::run_grouped(jobs, count, detail::call_options(stream));
 }
 
 /// The same for a contiguous container of transpose_job.

@@ -19,19 +19,19 @@ class device_buffer {
 
  public:
   explicit device_buffer(std::size_t count)
-      : data_(static_cast<T*>(detail::runtime::allocate(bytes_of(count)))), size_(count) {}
+      : data_(static_cast<T*>(detail::device_memory::allocate(bytes_of(count)))), size_(count) {}
 
   [[nodiscard]] T* data() { return data_.get(); }
   [[nodiscard]] const T* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return data_ ? size_ : 0; }
 
   /// Copy size() elements from or to the host, in the order of the default stream. `host` is free on return.
-  void copy_from(const T* host) { detail::runtime::copy_to_device(data(), host, size() * sizeof(T)); }
-  void copy_to(T* host) const { detail::runtime::copy_to_host(host, data(), size() * sizeof(T)); }
+  void copy_from(const T* host) { detail::device_memory::copy_to_device(data(), host, size() * sizeof(T)); }
+  void copy_to(T* host) const { detail::device_memory::copy_to_host(host, data(), size() * sizeof(T)); }
 
  private:
   struct releaser {
-    void operator()(T* memory) const noexcept { detail::runtime::release(memory); }
+    void operator()(T* memory) const noexcept { detail::device_memory::release(memory); }
   };
 
   static std::size_t bytes_of(std::size_t count) {

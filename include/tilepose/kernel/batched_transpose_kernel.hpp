@@ -15,9 +15,18 @@ class batched_transpose_kernel {
   static constexpr int threads = Policy::threads;
   static constexpr int shared_bytes = sizeof(storage);
 
-  /// `in` and `out` are the first matrices, and the batch strides count elements. `out` has in.cols rows of in.rows.
-  batched_transpose_kernel(const matrix_view<const T>& in, const matrix_view<T>& out, std::int64_t batch = 1,
-                           std::int64_t in_batch_stride = 0, std::int64_t out_batch_stride = 0)
+  /// `in` and `out` are the first matrices. `out` has in.cols rows of in.rows. Without a batch stride, each matrix
+  /// follows the last row of the one before it.
+  batched_transpose_kernel(const matrix_view<const T>& in, const matrix_view<T>& out, std::int64_t batch = 1)
+      : batched_transpose_kernel(in, out, batch, in.rows * in.row_stride) {}
+
+  batched_transpose_kernel(const matrix_view<const T>& in, const matrix_view<T>& out, std::int64_t batch,
+                           std::int64_t in_batch_stride)
+      : batched_transpose_kernel(in, out, batch, in_batch_stride, out.rows * out.row_stride) {}
+
+  /// The batch strides count elements.
+  batched_transpose_kernel(const matrix_view<const T>& in, const matrix_view<T>& out, std::int64_t batch,
+                           std::int64_t in_batch_stride, std::int64_t out_batch_stride)
       : in_(in),
         out_(out),
         in_batch_stride_(in_batch_stride),
@@ -30,11 +39,18 @@ class batched_transpose_kernel {
   [[nodiscard]] std::int64_t blocks() const { return blocks_; }
 
   TILEPOSE_DEVICE void operator()(storage& shared) const {
+    move_tile(shared, [] {});
+  }
+
+ protected:
+  template <class BeforeLoads>
+  TILEPOSE_DEVICE void move_tile(storage& shared, BeforeLoads before_loads) const {
     std::uint32_t matrix = blockIdx.x;
     const std::uint32_t i = tile_rows_.take_digit(matrix);  // successive blocks continue the output's rows
     const std::uint32_t j = tile_cols_.take_digit(matrix);
     const auto source = tiled<Policy, Edges>(advanced(in_, matrix * in_batch_stride_));
     const auto target = tiled<typename Policy::transposed, Edges>(advanced(out_, matrix * out_batch_stride_));
+    before_loads();
     target.store(j, i, transpose(source.load(i, j), shared));
   }
 
@@ -46,7 +62,7 @@ class batched_transpose_kernel {
 
   template <class Element>
   TILEPOSE_DEVICE static matrix_view<Element> advanced(matrix_view<Element> matrix, std::int64_t elements) {
-    matrix.data += elements;
+    matrix.data += detail::pinned(elements);
     return matrix;
   }
 

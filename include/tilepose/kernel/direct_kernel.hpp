@@ -1,21 +1,21 @@
-// The direct kernel: each thread reads a few elements and writes them, in the output's order, with no shared memory.
+// The direct kernel: each thread reads a few elements and writes them, with no shared memory.
 // It is right for any strides. It is the fastest way for copies, for long aligned rows and for small tensors.
 #pragma once
 
 #include "tilepose/kernel/axis_walk.hpp"
-#include "tilepose/thread/element_hook.hpp"
+#include "tilepose/kernel/dependent_launch.hpp"
+#include "tilepose/kernel/element_hook.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
 inline constexpr int direct_threads = 256;
 
-/// Per thread. Whole vectors are for large moves, which want bytes in flight. Small ones want the shortest code.
-constexpr int direct_items(int in_bytes) { return in_bytes == 16 ? 2 : 1; }
+/// The elements of one thread. Whole vectors come from large moves, which want many bytes in flight. Narrower
+/// elements come from small tensors, which want the shortest code.
+constexpr int direct_items(int in_bytes) { return in_bytes == widest_access ? 2 : 1; }
 
 struct direct_plan {
-  const unsigned char* in;
-  unsigned char* out;
   std::uint32_t elements;
   outer_axes walk;
 };
@@ -35,10 +35,12 @@ struct direct_kernel {
   static constexpr int items = direct_items(sizeof(typename Hook::input));
 
   Hook hook;
+  const unsigned char* in;
+  unsigned char* out;
   direct_plan plan;
   std::conditional_t<Hook::needs_coordinates, direct_coordinates, no_coordinates> coordinates;
 
-  TILEPOSE_DEVICE void operator()() const {
+  TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
     using input = typename Hook::input;
     using output = typename Hook::output;
     const std::uint32_t first = blockIdx.x * (threads * items) + threadIdx.x;
@@ -47,20 +49,25 @@ struct direct_kernel {
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < items; ++i) {
       places[i] = place_of(lesser(first + i * threads, plan.elements - 1));  // no branch comes between the loads
-      if (!places[i].is_padding) values[i] = load_element<input>(plan.in + places[i].in);
+    }
+    turn.await();
+    TILEPOSE_DETAIL_UNROLL
+    for (int i = 0; i < items; ++i) {
+      if (!places[i].is_padding) values[i] = load_element<input>(in + static_cast<std::int64_t>(places[i].in));
     }
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < items; ++i) {
       if (first + i * threads >= plan.elements) continue;
-      unsigned char* const out = plan.out + places[i].out;
+      unsigned char* const to = out + places[i].out;
       packet<sizeof(output)> old{};
-      if (hook.reads_output()) old = load_element<output>(out);
-      store_element<output>(out, places[i].is_padding ? hook.fill : hook(values[i], places[i].index, old));
+      if (hook.reads_output()) old = load_element<output>(to);
+      store_element<output>(to, places[i].is_padding ? hook.fill : hook(values[i], places[i].index, old));
     }
   }
 
   struct place {
-    std::int64_t in, out, index;
+    std::uint64_t in;
+    std::int64_t out, index;
     bool is_padding;
   };
 
@@ -68,7 +75,8 @@ struct direct_kernel {
     place at{};
     if constexpr (Hook::indexed) at.index = coordinates.index_origin;
     plan.walk.each_digit(element, [&](int k, std::uint32_t digit) {
-      at.in += digit * plan.walk.axes[k].in_step;
+      at.in +=
+          digit * static_cast<std::uint64_t>(plan.walk.axes[k].in_step);  // may wrap for padding, which is not read
       at.out += digit * plan.walk.axes[k].out_step;
       if constexpr (Hook::indexed) at.index += digit * coordinates.index_steps[k];
       if constexpr (Hook::padded) at.is_padding |= k == coordinates.padded_axis && digit >= coordinates.in_extent;

@@ -1,4 +1,4 @@
-// Floating-point instructions that are spelt differently on each platform.
+// Floating-point types and instructions that are spelt differently on each platform.
 #pragma once
 
 #include <cmath>
@@ -6,8 +6,28 @@
 
 #include "tilepose/platform/platform.hpp"
 
+// Declared here, so that only the files that use these types have to include their headers.
+#if defined(TILEPOSE_PLATFORM_CUDA)
+struct __half;
+struct __nv_bfloat16;
+#elif defined(TILEPOSE_PLATFORM_HIP)
+struct __half;
+#endif
+
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
+
+// The vendors' types whose conversions a flag can turn off, as the flags of PyTorch's extensions do.
+#if defined(TILEPOSE_PLATFORM_CUDA)
+using vendor_half = __half;
+using vendor_bfloat = __nv_bfloat16;
+#elif defined(TILEPOSE_PLATFORM_HIP)
+using vendor_half = __half;
+struct vendor_bfloat;
+#else
+struct vendor_half;
+struct vendor_bfloat;
+#endif
 
 enum class number_format : std::uint8_t { half, bfloat, e4m3, e5m2, e4m3_fnuz, e5m2_fnuz };
 
@@ -83,11 +103,24 @@ TILEPOSE_HOST_DEVICE float nearest_whole(float x) { return ::rintf(x); }
 TILEPOSE_HOST_DEVICE double nearest_whole(double x) { return ::rint(x); }
 #endif
 
-/// Reads a value that does not change during the kernel, so that repeated reads can be merged across stores.
+/// Exact, for an integer of up to 16 bits. Told of that width, nvcc would pick an instruction with a quarter of the
+/// rate.
+TILEPOSE_HOST_DEVICE float float_of_small_integer(int x) {
+#if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
+  float value = 0;
+  asm("cvt.rn.f32.s32 %0, %1;" : "=f"(value) : "r"(x));
+  return value;
+#else
+  return static_cast<float>(x);
+#endif
+}
+
+/// Reads a value that does not change during the kernel, so that repeated reads can be merged across stores. It is no
+/// read-only load, which ptxas could move ahead of the wait for the kernel that writes the value.
 TILEPOSE_HOST_DEVICE float load_parameter(const float* address) {
 #if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
   float value = 0;
-  asm("ld.global.nc.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  asm("ld.global.f32 %0, [%1];" : "=f"(value) : "l"(address));
   return value;
 #else
   return *address;

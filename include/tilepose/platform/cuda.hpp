@@ -15,6 +15,7 @@
 #define TILEPOSE_DETAIL_UNROLL
 #define TILEPOSE_DETAIL_NO_UNROLL
 #endif
+#define TILEPOSE_DETAIL_SKIP_REST break
 
 // Lets a kernel index arrays in its arguments without first copying them to local memory.
 #if CUDART_VERSION >= 11070 && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
@@ -32,7 +33,7 @@ namespace detail {
 inline gpu current_gpu() {
   int device = 0;
   if (cudaGetDevice(&device) != cudaSuccess) return gpu::unknown;
-  return remembered_gpu(device, [device] {
+  return remembered(device, [device] {
     int major = 0;
     const bool known = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device) == cudaSuccess;
     return known && major == 9 ? gpu::sm_90 : gpu::unknown;
@@ -47,6 +48,52 @@ const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, 
   const cudaError_t error = cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block,
                                              const_cast<void**>(pointers), shared_bytes, stream);
   return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+TILEPOSE_DEVICE void wait_for_earlier_kernels() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+TILEPOSE_DEVICE void signal_later_kernels() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
+#else
+TILEPOSE_DEVICE void wait_for_earlier_kernels() {}
+TILEPOSE_DEVICE void signal_later_kernels() {}
+#endif
+
+/// Whether the code that the current device runs for this kernel has that wait. Code for an older target lacks it, also
+/// where the driver has compiled it again for a newer GPU. Before CUDA 12.3, a graph cannot hold such a launch.
+inline bool has_the_wait(const void* kernel) {
+  cudaFuncAttributes code{};
+  int driver = 0;
+  return cudaFuncGetAttributes(&code, kernel) == cudaSuccess && code.ptxVersion >= 90 &&
+         cudaDriverGetVersion(&driver) == cudaSuccess && driver >= 12030;
+}
+
+template <auto Kernel, class... Arguments>
+const char* launch_dependent(dim3 grid, dim3 block, std::size_t shared_bytes, stream_t stream,
+                             const Arguments&... arguments) {
+#if CUDART_VERSION >= 12030
+  const auto* const kernel = reinterpret_cast<const void*>(Kernel);
+  int device = 0;
+  if (cudaGetDevice(&device) == cudaSuccess && remembered(device, [=] { return has_the_wait(kernel); })) {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t launch{grid, block, shared_bytes, stream, &early, 1};
+    const void* pointers[] = {&arguments...};
+    const cudaError_t error = cudaLaunchKernelExC(&launch, kernel, const_cast<void**>(pointers));
+    return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
+  }
+#endif
+  return launch_kernel(Kernel, grid, block, shared_bytes, stream, arguments...);
+}
+
+/// If this fails, so does the launch. It is not remembered, since a reset of the device forgets it.
+inline void allow_dynamic_shared(const void* kernel, std::uint32_t bytes) {
+  static_cast<void>(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)));
+}
+
+TILEPOSE_DEVICE std::int64_t pinned(std::int64_t value) {
+  asm volatile("" : "+l"(value));
+  return value;
 }
 
 template <int Bytes>
@@ -77,14 +124,14 @@ TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
 }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-inline constexpr bool has_async_copy = true;
+TILEPOSE_DEVICE constexpr bool has_async_copy() { return true; }
 /// No eviction hint: evict_last gains about 2 points, but leaves lines in the cache that slow the next kernels.
 TILEPOSE_DEVICE void start_async_copy(std::uint32_t shared, const void* global) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(__cvta_generic_to_global(global)));
 }
 TILEPOSE_DEVICE void wait_for_async_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 #else
-inline constexpr bool has_async_copy = false;
+TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
 TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*) {}
 TILEPOSE_DEVICE void wait_for_async_copies() {}
 #endif
@@ -104,6 +151,7 @@ TILEPOSE_DEVICE void prefetch(const void* global) {
 
 TILEPOSE_DEVICE void note_access(access, const void*, int) {}
 TILEPOSE_DEVICE void note_shared_storage(void*, std::size_t) {}
+TILEPOSE_HOST_DEVICE void expect_in_range(bool, const char*) {}
 
 }  // namespace detail
 TILEPOSE_NAMESPACE_END

@@ -2,7 +2,7 @@
 // platform.hpp. Device pointers are host pointers, and a launch has finished when it returns.
 #pragma once
 
-#include "tilepose/platform/emulator/block_runner.hpp"
+#include "tilepose/platform/emulator/runner_pool.hpp"
 
 #if defined(TILEPOSE_PLATFORM_EMULATOR)
 
@@ -24,6 +24,7 @@ using dim3 = tilepose::detail::emulated_dim3;
 #define TILEPOSE_DEVICE inline
 #define TILEPOSE_HOST_DEVICE inline
 #define TILEPOSE_DETAIL_UNROLL
+#define TILEPOSE_DETAIL_SKIP_REST continue
 #define TILEPOSE_DETAIL_NO_UNROLL
 #define TILEPOSE_DETAIL_IN_PLACE
 
@@ -61,13 +62,41 @@ inline void check_launch(dim3 grid, dim3 block, std::size_t argument_bytes) {
 }
 
 template <class... Parameters>
-const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes, stream_t,
-                          const Parameters&... arguments) {
+const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
+                          stream_t stream, const Parameters&... arguments) {
   check_launch(grid, block, (std::size_t{0} + ... + sizeof(Parameters)));
   check_shared_bytes(shared_bytes);
-  block_runner::instance().run_grid(grid, block, shared_bytes, [&] { kernel(arguments...); });
+  if (active_launch_observer != nullptr) active_launch_observer->on_launch(stream);
+  const borrowed_runner runner;
+  if (!runner->prepare(block, shared_bytes)) return "out of memory";
+  runner->run_grid(grid, block, [&] { kernel(arguments...); });
   return nullptr;
 }
+
+/// Launches do not overlap here. But a thread that would have come too early on a GPU stops the program.
+inline thread_local bool in_dependent_launch = false;
+
+inline void expect_to_have_waited(const char* action) {
+  if (in_dependent_launch && !block_runner::instance().has_waited()) {
+    emulator_stop("a thread of a dependent launch %s before its wait", action);
+  }
+}
+
+inline void wait_for_earlier_kernels() { block_runner::instance().note_wait(); }
+inline void signal_later_kernels() { expect_to_have_waited("signalled"); }
+
+template <auto Kernel, class... Arguments>
+const char* launch_dependent(dim3 grid, dim3 block, std::size_t shared_bytes, stream_t stream,
+                             const Arguments&... arguments) {
+  in_dependent_launch = true;
+  const char* const error = launch_kernel(Kernel, grid, block, shared_bytes, stream, arguments...);
+  in_dependent_launch = false;
+  return error;
+}
+
+inline void allow_dynamic_shared(const void*, std::uint32_t) {}
+
+inline std::int64_t pinned(std::int64_t value) { return value; }
 
 template <int Bytes>
 struct native_vector {
@@ -86,19 +115,30 @@ inline unsigned char* shared_at(std::uint32_t address) {
   return block_runner::instance().dynamic_shared(address - dynamic_shared_address());
 }
 
-inline constexpr bool has_async_copy = false;
-inline void start_async_copy(std::uint32_t, const void*) {}
-inline void wait_for_async_copies() {}
-
 inline void prefetch(const void*) {}
 
 inline void note_access(access kind, const void* address, int bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {
     emulator_stop("misaligned %d-byte access at %p", bytes, address);
   }
-  if (kind == access::global_read || kind == access::global_write || active_observer == nullptr) return;
+  if (kind == access::global_read || kind == access::global_write) return expect_to_have_waited("used global memory");
+  if (active_observer == nullptr) return;
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
   active_observer->on_access(thread, kind, address, bytes);
+}
+
+inline bool has_async_copy() { return current_gpu() == gpu::sm_90; }
+
+/// The data arrives only at the wait, so a kernel that reads it earlier finds poison.
+inline void start_async_copy(std::uint32_t shared, const void* global) {
+  note_access(access::global_read, global, widest_access);
+  note_access(access::shared_write, shared_at(shared), widest_access);
+  block_runner::instance().start_copy(shared_at(shared), global);
+}
+inline void wait_for_async_copies() { block_runner::instance().finish_copies(); }
+
+inline void expect_in_range(bool holds, const char* field) {
+  if (!holds) emulator_stop("%s is outside the range of its field", field);
 }
 
 inline void note_shared_storage(void* storage, std::size_t bytes) {

@@ -33,6 +33,16 @@
   }                            \
   }                            \
   _Pragma("GCC diagnostic pop")
+
+// The same around checks and planning. Their loops are short, so clang's unrolling would only add to the compile time.
+#if defined(__clang__) && !defined(__NVCC__)
+#define TILEPOSE_DETAIL_COMPACT_BEGIN \
+  TILEPOSE_NAMESPACE_BEGIN _Pragma("clang attribute push(__attribute__((minsize)), apply_to = function)")
+#define TILEPOSE_DETAIL_COMPACT_END _Pragma("clang attribute pop") TILEPOSE_NAMESPACE_END
+#else
+#define TILEPOSE_DETAIL_COMPACT_BEGIN TILEPOSE_NAMESPACE_BEGIN
+#define TILEPOSE_DETAIL_COMPACT_END TILEPOSE_NAMESPACE_END
+#endif
 // clang-format on
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -41,20 +51,34 @@ enum class gpu { unknown, sm_90, gfx90a, gfx942, gfx950, gfx1100, gfx1201 };
 
 namespace detail {
 
+/// How a GPU's memories are divided.
+struct memory_geometry {
+  int sector_bytes;  // the least that the cache moves to or from memory
+  int line_bytes;    // of the cache
+  int banks;         // of shared memory, as reads see them
+};
+
+inline constexpr int bank_bytes = 4;
+
 struct gpu_traits {
   gpu id;
   const char* name;
   unsigned wave_size;
   std::size_t shared_bytes;  // the most that one block gets without opting in
+  int unit_shared_bytes;     // of a multiprocessor or compute unit
+  memory_geometry memory;
   bool transposing_reads;
 };
 
 /// In the order of `gpu`.
 inline constexpr gpu_traits known_gpus[] = {
-    {gpu::unknown, "unknown", 32, 48 << 10, false}, {gpu::sm_90, "sm_90", 32, 48 << 10, false},
-    {gpu::gfx90a, "gfx90a", 64, 64 << 10, false},   {gpu::gfx942, "gfx942", 64, 64 << 10, false},
-    {gpu::gfx950, "gfx950", 64, 160 << 10, true},   {gpu::gfx1100, "gfx1100", 32, 64 << 10, false},
-    {gpu::gfx1201, "gfx1201", 32, 64 << 10, false},
+    {gpu::unknown, "unknown", 32, 48 << 10, 48 << 10, {32, 128, 32}, false},
+    {gpu::sm_90, "sm_90", 32, 48 << 10, 228 << 10, {32, 128, 32}, false},
+    {gpu::gfx90a, "gfx90a", 64, 64 << 10, 64 << 10, {32, 128, 32}, false},
+    {gpu::gfx942, "gfx942", 64, 64 << 10, 64 << 10, {32, 128, 32}, false},
+    {gpu::gfx950, "gfx950", 64, 160 << 10, 160 << 10, {32, 128, 64}, true},
+    {gpu::gfx1100, "gfx1100", 32, 64 << 10, 64 << 10, {32, 128, 32}, false},
+    {gpu::gfx1201, "gfx1201", 32, 64 << 10, 64 << 10, {32, 128, 32}, false},
 };
 
 constexpr const gpu_traits& traits_of(gpu target) { return known_gpus[static_cast<int>(target)]; }
@@ -71,6 +95,9 @@ constexpr gpu gpu_from_name(const char* name) {
 }
 
 // Limits that hold on every target.
+inline constexpr int widest_access = 16;  // bytes that one thread moves with one instruction
+inline constexpr int max_banks = 64;
+inline constexpr int max_wave_size = 64;
 inline constexpr int max_block_threads = 1024;
 inline constexpr int max_shared_bytes = 48 << 10;
 inline constexpr std::size_t max_argument_bytes = 4096;
@@ -78,16 +105,23 @@ inline constexpr std::int64_t max_grid_x = 0x7fffffff;
 inline constexpr std::int64_t max_grid_yz = 65535;
 inline constexpr std::int64_t max_threads_per_dimension = 0xffffffff;
 
-/// Asks the runtime once per device, since HIP's query can take a millisecond.
+/// The most blocks of this size in a 1-D grid.
+constexpr std::int64_t max_blocks(int threads) {
+  return max_threads_per_dimension / threads < max_grid_x ? max_threads_per_dimension / threads : max_grid_x;
+}
+
+/// Makes each query once for each device, since one can take a millisecond. The answer is a bool or a small enum.
 template <class Query>
-gpu remembered_gpu(int device, Query query) {
+auto remembered(int device, Query query) {
   constexpr int slots = 64;
-  thread_local bool known[slots];
-  thread_local gpu answers[slots];
+  static unsigned char answers[slots];  // plus 1, so that 0 is "not asked yet"
   if (device < 0 || device >= slots) return query();
-  if (!known[device]) answers[device] = query();
-  known[device] = true;
-  return answers[device];
+  int answer = __atomic_load_n(answers + device, __ATOMIC_RELAXED);
+  if (answer == 0) {
+    answer = static_cast<int>(query()) + 1;
+    __atomic_store_n(answers + device, static_cast<unsigned char>(answer), __ATOMIC_RELAXED);
+  }
+  return static_cast<decltype(query())>(answer - 1);
 }
 
 }  // namespace detail

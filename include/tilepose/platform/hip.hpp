@@ -9,6 +9,7 @@
 #define TILEPOSE_DEVICE __device__ inline __attribute__((always_inline))
 #define TILEPOSE_HOST_DEVICE __host__ __device__ inline __attribute__((always_inline))
 #define TILEPOSE_DETAIL_UNROLL _Pragma("unroll")
+#define TILEPOSE_DETAIL_SKIP_REST continue  // hipcc 5.2 cannot unroll a loop with a break
 #define TILEPOSE_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #define TILEPOSE_DETAIL_IN_PLACE
 
@@ -21,7 +22,7 @@ namespace detail {
 inline gpu current_gpu() {
   int device = 0;
   if (hipGetDevice(&device) != hipSuccess) return gpu::unknown;
-  return remembered_gpu(device, [device] {
+  return remembered(device, [device] {
     hipDeviceProp_t properties{};
     if (hipGetDeviceProperties(&properties, device) != hipSuccess) return gpu::unknown;
     return gpu_from_name(properties.gcnArchName);
@@ -37,6 +38,20 @@ const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, 
                                            const_cast<void**>(pointers), shared_bytes, stream);
   return error == hipSuccess ? nullptr : hipGetErrorString(error);
 }
+
+// HIP has no dependent launch: a kernel starts when the earlier ones have finished.
+TILEPOSE_DEVICE void wait_for_earlier_kernels() {}
+TILEPOSE_DEVICE void signal_later_kernels() {}
+
+template <auto Kernel, class... Arguments>
+const char* launch_dependent(dim3 grid, dim3 block, std::size_t shared_bytes, stream_t stream,
+                             const Arguments&... arguments) {
+  return launch_kernel(Kernel, grid, block, shared_bytes, stream, arguments...);
+}
+
+inline void allow_dynamic_shared(const void*, std::uint32_t) {}
+
+TILEPOSE_DEVICE std::int64_t pinned(std::int64_t value) { return value; }
 
 template <int Bytes>
 struct native_vector {
@@ -56,7 +71,7 @@ TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
   return tilepose_dynamic_shared + address;
 }
 
-inline constexpr bool has_async_copy = false;
+TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
 TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*) {}
 TILEPOSE_DEVICE void wait_for_async_copies() {}
 
@@ -91,6 +106,7 @@ TILEPOSE_DEVICE void prefetch(const void*) {}
 
 TILEPOSE_DEVICE void note_access(access, const void*, int) {}
 TILEPOSE_DEVICE void note_shared_storage(void*, std::size_t) {}
+TILEPOSE_HOST_DEVICE void expect_in_range(bool, const char*) {}
 
 }  // namespace detail
 TILEPOSE_NAMESPACE_END

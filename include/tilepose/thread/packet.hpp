@@ -1,9 +1,9 @@
-// One thread's vector accesses, and the elements inside a vector. All type punning is in this file.
+// One thread's vector accesses, and the elements inside a vector.
 #pragma once
 
 #include <type_traits>
 
-#include "tilepose/core/arithmetic.hpp"
+#include "tilepose/core/bits.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -29,18 +29,6 @@ struct __attribute__((may_alias)) aliasing_word {
   typename memory_word<Bytes>::type value;
 };
 
-/// The bytes that two types have in common, as the other type. It needs no default constructor.
-template <class To, class From>
-TILEPOSE_DEVICE To reinterpret_bits(const From& from) {
-  union holder {
-    TILEPOSE_DEVICE holder() : none() {}
-    char none;
-    To value;
-  } to;
-  __builtin_memcpy(static_cast<void*>(&to.value), &from, lesser(sizeof(To), sizeof(From)));
-  return to.value;
-}
-
 template <class T>
 TILEPOSE_DEVICE packet<sizeof(T)> to_packet(const T& value) {
   if constexpr (sizeof(T) < 3) {
@@ -52,7 +40,9 @@ TILEPOSE_DEVICE packet<sizeof(T)> to_packet(const T& value) {
 
 template <class T>
 TILEPOSE_DEVICE T from_packet(const packet<sizeof(T)>& bits) {
-  if constexpr (sizeof(T) < 3) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return static_cast<std::uint8_t>(bits.words[0]) != 0;  // a mask from elsewhere may hold any byte
+  } else if constexpr (sizeof(T) < 3) {
     return reinterpret_bits<T>(static_cast<typename memory_word<sizeof(T)>::type>(bits.words[0]));
   } else {
     return reinterpret_bits<T>(bits);
@@ -124,20 +114,40 @@ TILEPOSE_DEVICE packet<PartBytes * Count> join_parts(const packet<PartBytes> (&p
   return whole;
 }
 
-/// Word i of the result is word (i - turns) mod 4.
-TILEPOSE_DEVICE packet<16> rotate_words(packet<16> bits, std::uint32_t turns) {
+/// The vector with this part in every place.
+template <int Count, int PartBytes>
+TILEPOSE_DEVICE packet<PartBytes * Count> repeated(const packet<PartBytes>& part) {
+  packet<PartBytes> parts[Count];
   TILEPOSE_DETAIL_UNROLL
-  for (int by = 1; by <= 2; ++by) {
-    const packet<16> before = bits;
-    TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < 4; ++i) bits.words[i] = (turns & by) != 0 ? before.words[(i + 4 - by) % 4] : before.words[i];
+  for (int i = 0; i < Count; ++i) parts[i] = part;
+  return join_parts(parts);
+}
+
+/// The vector whose part i is part number source_of(i) of `from`, counted through all its vectors.
+template <int PartBytes, int Bytes, int Count, class SourceOf>
+TILEPOSE_DEVICE packet<Bytes> pick_parts(const packet<Bytes> (&from)[Count], SourceOf source_of) {
+  constexpr int parts = Bytes / PartBytes;
+  packet<Bytes> whole{};
+  TILEPOSE_DETAIL_UNROLL
+  for (int i = 0; i < parts; ++i) {
+    const int source = source_of(i);
+    if constexpr (PartBytes < 4) {  // one byte permute, straight from the source's word
+      constexpr std::uint32_t field = PartBytes == 1 ? 0xf : 0xff;
+      const int byte = source % parts * PartBytes;
+      const int shift = i * PartBytes % 4 * 4;
+      const std::uint32_t picked = ((0x54 + byte % 4 * 0x11) & field) << shift;
+      std::uint32_t& word = whole.words[i * PartBytes / 4];
+      word = permute_bytes(word, from[source / parts].words[byte / 4], (0x3210 & ~(field << shift)) | picked);
+    } else {
+      set_part(whole, i, get_part<PartBytes>(from[source / parts], source % parts));
+    }
   }
-  return bits;
+  return whole;
 }
 
 /// The widest access that every legal pointer to T allows.
 template <class T>
-inline constexpr int piece_bytes = alignment_of(alignof(T), 16);
+inline constexpr int piece_bytes = alignment_of(alignof(T), widest_access);
 
 /// An element of any size, through a pointer with only its type's alignment.
 template <class T>

@@ -3,12 +3,13 @@
 
 #include "tilepose/platform/access.hpp"
 #include "tilepose/platform/emulator/fiber.hpp"
+#include "tilepose/platform/emulator/heap_array.hpp"
 
 #if defined(TILEPOSE_PLATFORM_EMULATOR)
 #include <cstring>
 #include <memory>
+#include <new>
 #include <utility>
-#include <vector>
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace emulator {
@@ -44,30 +45,42 @@ struct shared_observer {
   virtual void on_barrier() = 0;
 };
 
+/// Follows the launches of one host thread.
+struct launch_observer {
+  virtual ~launch_observer() = default;
+  virtual void on_launch(const void* /*stream*/) {}
+  virtual void on_block_done() {}
+};
+
 inline thread_local emulated_dim3 thread_index, block_index, block_size, grid_size;
 inline thread_local shared_observer* active_observer = nullptr;
+inline thread_local launch_observer* active_launch_observer = nullptr;
 inline constexpr unsigned char shared_poison = 0xA5;
 
 class block_runner {
  public:
-  static block_runner& instance() {
-    thread_local block_runner runner;
-    return runner;
+  /// The runner of the calling host thread's launch.
+  static block_runner& instance() { return *running_; }
+
+  /// Gets all the memory for a launch, which a fiber could not report the lack of. False if there is not enough.
+  [[nodiscard]] bool prepare(emulated_dim3 block, std::size_t shared_bytes) {
+    return shared_.resize(shared_bytes) && copies_.resize(shared_bytes / widest_access) && prepare_threads(block);
   }
 
+  /// Runs the launch that was prepared.
   template <class Body>
-  void run_grid(emulated_dim3 grid, emulated_dim3 block, std::size_t shared_bytes, Body body) {
+  void run_grid(emulated_dim3 grid, emulated_dim3 block, Body body) {
+    running_ = this;
     body_ = &body;
     call_body_ = [](void* erased) { (*static_cast<Body*>(erased))(); };
     grid_size = grid;
     block_size = block;
-    prepare_threads(block);
-    shared_ = std::vector<unsigned char>(shared_bytes);  // of the exact size, so that AddressSanitizer guards it
     for (unsigned z = 0; z < grid.z; ++z) {
       for (unsigned y = 0; y < grid.y; ++y) {
         for (unsigned x = 0; x < grid.x; ++x) {
           block_index = {x, y, z};
           run_block();
+          if (active_launch_observer != nullptr) active_launch_observer->on_block_done();
         }
       }
     }
@@ -90,7 +103,32 @@ class block_runner {
   unsigned char* dynamic_shared(std::uint32_t offset) {
     if (offset >= shared_.size())
       emulator_stop("offset %u is outside %zu bytes of shared memory", offset, shared_.size());
-    return shared_.data() + offset;
+    return &shared_[offset];
+  }
+
+  void note_wait() { current_->has_waited = true; }
+  [[nodiscard]] bool has_waited() const { return current_->has_waited; }
+
+  void start_copy(void* to, const void* from) {
+    if (pending_ < copies_.size()) {
+      copies_[pending_++] = {current_, to, from};
+    } else {  // some copies have the same destination. A GPU too may make one at any time
+      std::memcpy(to, from, widest_access);
+    }
+  }
+
+  /// Makes the copies that the running thread has started.
+  void finish_copies() {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < pending_; ++i) {
+      const pending_copy& copy = copies_[i];
+      if (copy.owner == current_) {
+        std::memcpy(copy.to, copy.from, widest_access);
+      } else {
+        copies_[kept++] = copy;
+      }
+    }
+    pending_ = kept;
   }
 
   /// The block's first thread to get here poisons the storage.
@@ -102,16 +140,23 @@ class block_runner {
   enum class state { ready, at_barrier, at_transposing_read, finished };
 
   struct thread {
-    explicit thread(unsigned number) : stack(&thread_main, number) {}
     fiber stack;
     emulated_dim3 index;
     state now = state::finished;
+    bool has_waited = false;  // for the kernels before this one
     int barrier_line = 0;
     int element_bytes = 0;
     unsigned char fetched[8] = {};
     packet<8> received{};
   };
 
+  struct pending_copy {
+    const thread* owner;
+    void* to;
+    const void* from;
+  };
+
+  /// The next launch may come from another host thread, so the loop must use nothing that is thread_local.
   static void thread_main() {
     block_runner& runner = instance();
     runner.current_->stack.arrive(runner.host_);
@@ -126,21 +171,30 @@ class block_runner {
     current_->stack.switch_to(host_);
   }
 
-  void prepare_threads(emulated_dim3 block) {
+  bool make_thread(unsigned number) {
+    std::unique_ptr<thread> made(new (std::nothrow) thread);
+    if (!made || !made->stack.make_stack(&thread_main, number)) return false;
+    threads_[number] = std::move(made);
+    return true;
+  }
+
+  bool prepare_threads(emulated_dim3 block) {
     const unsigned count = block.x * block.y * block.z;
     const bool backwards = emulator::settings().order == emulator::thread_order::backwards;
-    order_.resize(count);
+    if (!order_.resize(count)) return false;
     for (unsigned t = 0; t < count; ++t) {
-      if (t == threads_.size()) threads_.push_back(std::make_unique<thread>(t));
+      if (!threads_[t] && !make_thread(t)) return false;
       threads_[t]->index = {t % block.x, t / block.x % block.y, t / block.x / block.y};
       order_[backwards ? count - 1 - t : t] = threads_[t].get();
     }
     random_ = emulator::settings().seed;
+    return true;
   }
 
   void run_block() {
     poisoned_ = false;
-    if (!shared_.empty()) std::memset(shared_.data(), shared_poison, shared_.size());
+    for (thread* each : order_) each->has_waited = false;
+    if (shared_.size() != 0) std::memset(shared_.begin(), shared_poison, shared_.size());
     do {
       for (thread* each : order_) each->now = state::ready;
       if (emulator::settings().order == emulator::thread_order::shuffled) shuffle();
@@ -148,6 +202,7 @@ class block_runner {
       check_same_barrier();
       if (active_observer != nullptr) active_observer->on_barrier();
     } while (order_[0]->now != state::finished);
+    if (pending_ != 0) emulator_stop("a thread ended without waiting for its asynchronous copies");
   }
 
   void shuffle() {
@@ -210,13 +265,17 @@ class block_runner {
     }
   }
 
+  static inline thread_local block_runner* running_ = nullptr;
+
   fiber host_;
-  std::vector<std::unique_ptr<thread>> threads_;
-  std::vector<thread*> order_;
+  std::unique_ptr<thread> threads_[max_block_threads];
+  heap_array<thread*> order_;
   thread* current_ = nullptr;
   void* body_ = nullptr;
   void (*call_body_)(void*) = nullptr;
-  std::vector<unsigned char> shared_;
+  heap_array<unsigned char> shared_;
+  heap_array<pending_copy> copies_;
+  std::size_t pending_ = 0;  // the first of copies_
   bool poisoned_ = false;
   std::uint64_t random_ = 0;
 };

@@ -54,15 +54,16 @@ __attribute__((naked, noinline, no_instrument_function, no_stack_protector)) inl
 
 class fiber {
  public:
-  /// Stands for the calling host thread.
+  /// Stands for the calling host thread, unless it is given a stack.
   fiber() = default;
 
   /// `entry` starts at the first switch to this fiber. It calls arrive() first and never returns.
-  fiber(void (*entry)(), unsigned number) {
-    mapping_ = mmap(nullptr, mapping_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping_ == MAP_FAILED || mprotect(mapping_, guard_bytes, PROT_NONE) != 0) {
-      emulator_stop("no memory for the stack of thread %u", number);
-    }
+  /// False if there is no memory for the stack.
+  [[nodiscard]] bool make_stack(void (*entry)(), unsigned number) {
+    void* const mapped = mmap(nullptr, mapping_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) return false;
+    mapping_ = mapped;
+    if (mprotect(mapping_, guard_bytes, PROT_NONE) != 0) return false;
     char* const bottom = static_cast<char*>(mapping_) + guard_bytes;
     stack_ = bottom;
     stack_bytes_ = mapping_bytes - guard_bytes - std::size_t{number % 64} * 192;  // staggered over the cache's sets
@@ -76,6 +77,7 @@ class fiber {
     context_.uc_stack.ss_size = stack_bytes_;
     makecontext(&context_, entry, 0);
 #endif
+    return true;
   }
 
   fiber(const fiber&) = delete;

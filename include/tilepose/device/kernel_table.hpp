@@ -1,0 +1,165 @@
+// From a list of kernel types to a table that plain functions can use. All that names a kernel is a template, so a
+// file compiles only the kernels in the tables that its calls ask for.
+#pragma once
+
+#include "tilepose/device/launch.hpp"
+#include "tilepose/kernel/span/span_kernel.hpp"
+#include "tilepose/kernel/tile_kernel.hpp"
+#include "tilepose/plan/launch_plan.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+/// All that a plan leaves open.
+struct operands {
+  const void* in;
+  void* out;
+  const void* hook;  // of the type that the table's kernels take
+
+  template <class T = unsigned char>
+  [[nodiscard]] const T* input(const launch_plan& plan) const {
+    return reinterpret_cast<const T*>(base_of(in) + plan.in_start);
+  }
+  template <class T = unsigned char>
+  [[nodiscard]] T* output(const launch_plan& plan) const {
+    return reinterpret_cast<T*>(base_of(out) + plan.out_start);
+  }
+  template <class Hook>
+  [[nodiscard]] Hook hook_as() const {
+    if constexpr (Hook::moves_bits) {
+      return {};
+    } else {
+      return *static_cast<const Hook*>(hook);
+    }
+  }
+};
+
+/// Each kind of kernel says here what the planner should know of it, and how a plan becomes its arguments.
+template <class Kernel>
+struct kernel_traits;
+
+template <class T, class Policy, edges Edges>
+struct kernel_traits<tile_kernel<T, Policy, Edges>> {
+  using kernel = tile_kernel<T, Policy, Edges>;
+
+  static constexpr kernel_spec spec() {
+    kernel_spec found{kernel_kind::tile, sizeof(T), kernel::threads};
+    found.static_shared_bytes = kernel::shared_bytes;
+    found.tile = {Policy::rows,       Policy::cols,        Policy::rows_per_thread, Policy::cols_per_thread,
+                  Policy::load_bytes, Policy::store_bytes, Policy::exchange,        Edges};
+    return found;
+  }
+
+  static kernel bind(const launch_plan& plan, const operands& on) {
+    const matrix_batch& shape = plan.matrices;
+    return {{on.input<T>(plan), shape.rows, shape.cols, shape.in_row_stride},
+            {on.output<T>(plan), shape.cols, shape.rows, shape.out_row_stride},
+            shape.batch,
+            shape.in_batch_stride,
+            shape.out_batch_stride};
+  }
+};
+
+template <class Hook>
+constexpr kernel_spec spec_with_hook(kernel_kind kind, int threads) {
+  kernel_spec found{kind, sizeof(typename Hook::input), threads};
+  found.moves_bits = Hook::moves_bits;
+  found.needs_coordinates = Hook::needs_coordinates;
+  found.can_rotate = can_rotate<Hook>;
+  return found;
+}
+
+template <class Hook>
+struct kernel_traits<span_kernel<Hook>> {
+  static constexpr kernel_spec spec() { return spec_with_hook<Hook>(kernel_kind::span, max_span_threads); }
+
+  static span_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
+    const span_launch& spans = plan.spans;
+    const byte_range readable{base_of(on.in) + spans.readable.begin, base_of(on.in) + spans.readable.end};
+    span_kernel<Hook> kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), readable, spans.plan, {}};
+    if constexpr (Hook::needs_coordinates) kernel.coordinates = spans.coordinates;
+    return kernel;
+  }
+};
+
+template <class Hook>
+struct kernel_traits<direct_kernel<Hook>> {
+  static constexpr kernel_spec spec() { return spec_with_hook<Hook>(kernel_kind::direct, direct_threads); }
+
+  static direct_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
+    direct_kernel<Hook> kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), plan.direct.plan, {}};
+    if constexpr (Hook::needs_coordinates) kernel.coordinates = plan.direct.coordinates;
+    return kernel;
+  }
+};
+
+/// For the kernels that move a batch of matrices through a hook. `Launch` is their member of a launch_plan.
+template <class Kernel, class Hook, kernel_kind Kind, auto Launch>
+struct matrix_kernel_traits {
+  static constexpr kernel_spec spec() {
+    kernel_spec found = spec_with_hook<Hook>(Kind, Kernel::threads);
+    if constexpr (!std::is_void_v<typename Kernel::storage>)
+      found.static_shared_bytes = sizeof(typename Kernel::storage);
+    return found;
+  }
+
+  static Kernel bind(const launch_plan& plan, const operands& on) {
+    Kernel kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), (plan.*Launch).plan, {}};
+    if constexpr (Hook::indexed) kernel.steps = (plan.*Launch).steps;
+    return kernel;
+  }
+};
+
+template <class Hook>
+struct kernel_traits<word_kernel<Hook>>
+    : matrix_kernel_traits<word_kernel<Hook>, Hook, kernel_kind::word, &launch_plan::words> {};
+template <class Hook>
+struct kernel_traits<channel_kernel<Hook>>
+    : matrix_kernel_traits<channel_kernel<Hook>, Hook, kernel_kind::channel, &launch_plan::channels> {};
+template <class Hook>
+struct kernel_traits<plane_kernel<Hook>>
+    : matrix_kernel_traits<plane_kernel<Hook>, Hook, kernel_kind::plane, &launch_plan::planes> {};
+
+/// Runs a plan that was made for this kernel.
+template <class Kernel>
+status run_plan(const launch_plan& plan, const operands& on, stream_t stream) {
+  constexpr int static_bytes = kernel_traits<Kernel>::spec().static_shared_bytes;
+  if (static_bytes > 0 && static_bytes + plan.dynamic_shared_bytes > max_shared_bytes) {
+    allow_dynamic_shared(entry_of<Kernel>(), plan.dynamic_shared_bytes);
+  }
+  const launch_turn turn{reinterpret_cast<const unsigned char*>(base_of(on.in) + plan.overlap.input_start),
+                         plan.overlap.early_lines, plan.overlap.first_signalling_block};
+  return launch_result(launch_dependent<dependent_entry<Kernel>>(static_cast<unsigned>(plan.blocks), plan.threads,
+                                                                 plan.dynamic_shared_bytes, stream, turn,
+                                                                 kernel_traits<Kernel>::bind(plan, on)));
+}
+
+struct kernel_functions {
+  status (*run)(const launch_plan& plan, const operands& on, stream_t stream);
+  const void* (*entry)();  // for asking the runtime about the kernel
+};
+
+struct kernel_table : kernel_list {
+  const kernel_functions* functions;
+};
+
+template <class... Kernels>
+struct kernel_set {
+  template <class... More>
+  constexpr kernel_set<Kernels..., More...> operator+(kernel_set<More...>) const {
+    return {};
+  }
+
+  static const kernel_table& table() {
+    static constexpr kernel_spec specs[] = {kernel_traits<Kernels>::spec()...};
+    static const kernel_functions functions[] = {{run_plan<Kernels>, entry_of<Kernels>}...};
+    static const kernel_table all{{specs, sizeof...(Kernels)}, functions};
+    return all;
+  }
+};
+
+template <bool Wanted, class... Kernels>
+using kernels_if = std::conditional_t<Wanted, kernel_set<Kernels...>, kernel_set<>>;
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END

@@ -1,0 +1,142 @@
+// Moves one tile, once its tables are set: stages its runs in shared memory, then gathers each output vector there.
+#pragma once
+
+#include "tilepose/kernel/dependent_launch.hpp"
+#include "tilepose/kernel/element_hook.hpp"
+#include "tilepose/kernel/span/chunk_copy.hpp"
+#include "tilepose/kernel/span/coordinates.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Hook>
+class span_mover {
+ public:
+  TILEPOSE_DEVICE span_mover(const span_tables& tables, const Hook& hook, const coordinate_tables<Hook>& coordinates)
+      : tables_(tables), layout_(tables.layout), tile_(tables.tile), hook_(hook), coordinates_(coordinates) {}
+
+  /// All threads of a 1-D block call this, each after setting its share of the tables.
+  TILEPOSE_DEVICE void move(const launch_turn& turn) const {
+    __syncthreads();
+    turn.await();
+    stage();
+    __syncthreads();
+    const bool linear = layout_.period.value == 1;
+    if (can_rotate<Hook> && layout_.rotates) {
+      if constexpr (can_rotate<Hook>) {
+        linear ? write_vectors<rotated_gather<linear_gather>>() : write_vectors<rotated_gather<tabled_gather>>();
+      }
+    } else {
+      linear ? write_vectors<linear_gather>() : write_vectors<tabled_gather>();
+    }
+    if constexpr (per_vector > 1) {
+      if (tile_.has_loose_ends) write_loose_ends();
+    }
+  }
+
+ private:
+  static constexpr int in_bytes = sizeof(typename Hook::input);
+  static constexpr int out_bytes = sizeof(typename Hook::output);
+  static constexpr int per_vector = chunk_bytes / out_bytes;
+
+  TILEPOSE_DEVICE void stage() const {
+    copy_chunks(threadIdx.x, blockDim.x, tile_.runs * layout_.chunks_per_run.value, [&](std::uint32_t number) {
+      const std::uint32_t chunk = layout_.chunks_per_run.take_digit(number);
+      const run_chunks run = tables_.run(number);
+      const std::uint32_t along = chunk * chunk_bytes;
+      return chunk_copy{run.in + along, layout_.swizzle(run.staged + along), chunk < run.count};
+    });
+  }
+
+  template <class Gather>
+  TILEPOSE_DEVICE void write_vectors() const {
+    constexpr bool spreads = Gather::can_spread && can_rotate<Hook>;
+    const std::uint32_t seam_mask = layout_.seam_bytes - 1;
+    const std::uint32_t longest =
+        lesser(tile_.staged_span_bytes, (tile_.span_bytes + seam_mask) & (tile_.starts_spans ? ~0U : ~seam_mask));
+    const std::uint32_t shift = layout_.lane_shift;
+    const std::uint32_t lane = threadIdx.x & ((1U << shift) - 1);
+    std::uint32_t stretches = (longest / chunk_bytes + (1U << shift) - 1) >> shift;
+    if (spreads && layout_.spread_shift > 0) {
+      stretches += -stretches & ((span_layout::spread_groups << layout_.spread_shift) - 1);
+    }
+    const std::uint32_t groups = stretches * layout_.spans.value;
+    TILEPOSE_DETAIL_NO_UNROLL
+    for (std::uint32_t group = threadIdx.x >> shift; group < groups; group += blockDim.x >> shift) {
+      const auto [number, vector] = layout_.assign(group, lane, spreads);
+      const span_entry span = tables_.span(number);
+      if (vector >= span.vectors()) continue;
+      unsigned char* const out = tile_.out + span.global + std::size_t{vector} * chunk_bytes;
+      const span_place place = Gather::place(layout_, number, span.start / out_bytes + vector * per_vector);
+      store_packet(out, gather<per_vector, Gather>(span, place, out));
+    }
+  }
+
+  /// One element per thread, so that a head or a tail still leaves as one request.
+  TILEPOSE_DEVICE void write_loose_ends() const {
+    TILEPOSE_DETAIL_NO_UNROLL
+    for (std::uint32_t item = threadIdx.x; item < tile_.spans * per_vector; item += blockDim.x) {
+      const std::uint32_t number = item / per_vector;
+      const std::uint32_t along = item % per_vector * out_bytes;
+      const span_entry span = tables_.span(number);
+      const auto write = [&](std::uint32_t from_body) {
+        unsigned char* const out = tile_.out + span.global + static_cast<std::int32_t>(from_body);
+        const span_place place = tabled_gather::place(layout_, number, (span.start + from_body) / out_bytes);
+        store_packet(out, gather<1, tabled_gather>(span, place, out));
+      };
+      if (along < span.head_bytes) write(along - span.head_bytes);
+      if (along < span.tail_bytes()) write(along + span.vectors() * chunk_bytes);
+    }
+  }
+
+  /// `Count` successive output elements of a span, from `place` on. `out` is where they will go.
+  template <int Count, class Gather>
+  TILEPOSE_DEVICE packet<Count * out_bytes> gather(const span_entry& span, span_place place,
+                                                   const unsigned char* out) const {
+    const std::uint32_t cycle_start = span.staged + place.cycle * layout_.period_step;
+    if constexpr (is_rotated<Gather>) {
+      return Gather::template vector<in_bytes>(tables_, place, cycle_start);
+    } else {
+      std::uint32_t staged[Count];
+      if constexpr (Count == 1) staged[0] = layout_.swizzle(cycle_start + Gather::offset(tables_, place));
+      TILEPOSE_DETAIL_UNROLL
+      for (int i = 0; i + 1 < Count; i += 2) {
+        const offset_pair pair = layout_.swizzle(Gather::offsets(tables_, place, i / 2).plus(cycle_start));
+        staged[i] = pair.first();
+        staged[i + 1] = pair.second();
+      }
+      return apply_hook(staged, place, out);
+    }
+  }
+
+  template <int Count>
+  TILEPOSE_DEVICE packet<Count * out_bytes> apply_hook(const std::uint32_t (&staged)[Count], span_place place,
+                                                       const unsigned char* out) const {
+    const auto old = hook_.template old_value<Count * out_bytes>(out);
+    const auto elements = [&](auto index_of) {
+      packet<out_bytes> values[Count];
+      TILEPOSE_DETAIL_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        values[i] = hook_.fill;
+        if (coordinates_.is_padding(place, i)) continue;
+        values[i] = hook_(load_shared<in_bytes>(shared_at(staged[i])), index_of(i), get_part<out_bytes>(old, i));
+      }
+      return join_parts(values);
+    };
+    if constexpr (Hook::indexed && Count > 1) {
+      if (coordinates_.index_varies_in_span()) return elements([&](int i) { return coordinates_.index(place, i); });
+    }
+    // With one index for the whole vector, the operation's own lookups are done once.
+    const std::int64_t index = coordinates_.index(place, 0);
+    return elements([=](int) { return index; });
+  }
+
+  const span_tables& tables_;
+  const span_layout& layout_;
+  const span_tile& tile_;
+  const Hook& hook_;
+  const coordinate_tables<Hook>& coordinates_;
+};
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END

@@ -1,0 +1,47 @@
+// The tile kernel as the host calls run it, and their policies.
+#pragma once
+
+#include "tilepose/kernel/batched_transpose_kernel.hpp"
+#include "tilepose/kernel/dependent_launch.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+/// batched_transpose_kernel, fit for a dependent launch.
+template <class T, class Policy, edges Edges>
+struct tile_kernel : batched_transpose_kernel<T, Policy, Edges> {
+  using batched_transpose_kernel<T, Policy, Edges>::batched_transpose_kernel;
+
+  TILEPOSE_DEVICE void operator()(typename block_transpose<T, Policy>::storage& shared, const launch_turn& turn) const {
+    this->move_tile(shared, [&] { turn.await(); });
+  }
+};
+
+enum class tile_size {
+  small,
+  one_wave,  // the smallest that transposing reads allow
+  large,
+};
+
+struct tile_shape {
+  int rows, cols, vector_bytes;
+};
+
+/// The large tile has rows of 256 bytes on both sides, and the others about 128. Where 16-byte vectors would leave a
+/// tile with few threads that have much to do, it has shorter ones.
+constexpr tile_shape shipped_shape(int bytes, tile_size size) {
+  if (size == tile_size::large) return {greater(256 / bytes, 32), greater(256 / bytes, 32), bytes == 1 ? 8 : 16};
+  const int side = greater(128 / bytes, 16);
+  return size == tile_size::small && bytes < 4 ? tile_shape{side / 2, side, 8} : tile_shape{side, side, 16};
+}
+
+/// A thread holds one square patch of vectors, of at least 2 by 2 elements.
+template <int Bytes, tile_size Size, pipeline Pipeline = pipeline::portable,
+          int Vector = shipped_shape(Bytes, Size).vector_bytes, int Patch = greater(Vector / Bytes, 2)>
+using shipped_policy = transpose_policy<block_tile<shipped_shape(Bytes, Size).rows, shipped_shape(Bytes, Size).cols>,
+                                        thread_tile<Patch, Patch>, vector_bytes<Vector, Vector>, Pipeline>;
+
+constexpr bool has_reading_policy(int element_bytes) { return element_bytes <= 2; }
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END

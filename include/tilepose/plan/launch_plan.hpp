@@ -1,0 +1,83 @@
+// A plan is a plain value without pointers. It is good for any buffers with the alignment of those it was made for.
+#pragma once
+
+#include "tilepose/kernel/direct_kernel.hpp"
+#include "tilepose/kernel/plane_kernel.hpp"
+#include "tilepose/kernel/span/coordinates.hpp"
+#include "tilepose/kernel/word_kernel.hpp"
+#include "tilepose/plan/options.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+/// A batch of matrices, in elements.
+struct matrix_batch {
+  std::int64_t batch, rows, cols;
+  std::int64_t in_row_stride, out_row_stride;
+  std::int64_t in_batch_stride, out_batch_stride;
+};
+
+// In these two, `coordinates` is set only for a kernel that needs it.
+struct span_launch {
+  span_plan plan;
+  byte_range readable;  // from the input's base
+  span_coordinates coordinates;
+};
+struct direct_launch {
+  direct_plan plan;
+  direct_coordinates coordinates;
+};
+
+template <class Plan>
+struct matrix_launch {
+  Plan plan;
+  matrix_index_steps steps;
+};
+
+/// A launch_turn without its pointer.
+struct overlap_plan {
+  std::int64_t input_start = 0;
+  std::uint32_t early_lines = 0;
+  std::uint32_t first_signalling_block = UINT32_MAX;
+};
+
+/// Asks for two plans instead of one: of the steps of an axis before `at`, and of the rest.
+struct split_point {
+  int axis;
+  std::int64_t at;
+};
+
+struct launch_plan {
+  /// Not a launch.
+  explicit launch_plan(split_point where) : split(where) {}
+
+  /// The caller sets the member of the union that the kernel takes.
+  launch_plan(const move_problem& problem, int kernel_number, std::int64_t block_count, int block_threads)
+      : kernel(kernel_number),
+        blocks(block_count),
+        threads(block_threads),
+        in_start(problem.in_start),
+        out_start(problem.out_start) {}
+
+  [[nodiscard]] bool is_split() const { return kernel < 0; }
+
+  int kernel = -1;  // its number in the kernel_list
+  std::int64_t blocks = 0;
+  int threads = 0;
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::int64_t in_start = 0;
+  std::int64_t out_start = 0;
+  overlap_plan overlap;
+  union {
+    split_point split;
+    matrix_batch matrices;
+    matrix_launch<word_plan> words;
+    matrix_launch<channel_plan> channels;
+    matrix_launch<plane_plan> planes;
+    span_launch spans;
+    direct_launch direct;
+  };
+};
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END

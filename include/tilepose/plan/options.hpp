@@ -1,0 +1,81 @@
+// What a plan is made from, besides the problem: a target, options, and the kernels that the caller has compiled.
+#pragma once
+
+#include "tilepose/block/tile_view.hpp"
+#include "tilepose/plan/tuning.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+/// Numbered as the programs' flags are.
+enum class pipeline_choice {
+  best = -1,
+  portable,
+  transposing_reads,  // wherever they can be used, however badly the tiles are filled
+};
+
+class span_memo;
+
+struct plan_options {
+  constexpr explicit plan_options(gpu planned_for) : target(planned_for), aim(tuning_for(planned_for)) {}
+
+  gpu target;
+  tuning aim;
+  pipeline_choice pipeline = pipeline_choice::best;
+  std::int64_t max_blocks = max_grid_x;  // of one launch. Lowered, it shows on small tensors how huge ones are split
+  span_memo* memo = nullptr;             // where to keep plans that are slow to make
+
+  [[nodiscard]] constexpr const memory_geometry& memory() const { return traits_of(target).memory; }
+};
+
+enum class kernel_kind { tile, word, channel, plane, span, direct };
+
+/// A transpose_policy and an edge mode, as data.
+struct tile_spec {
+  int rows, cols;
+  int rows_per_thread, cols_per_thread;
+  int load_bytes, store_bytes;
+  pipeline exchange;
+  edges edge;
+};
+
+/// What the planner needs to know of one compiled kernel.
+struct kernel_spec {
+  kernel_kind kind;
+  int unit_bytes;  // of an input element
+  int threads;     // for the span kernel, the most
+  int static_shared_bytes = 0;
+  bool moves_bits = false;  // it may take its elements as bytes, or as wider units
+  bool needs_coordinates = false;
+  bool can_rotate = false;
+  tile_spec tile = {};
+};
+
+class kernel_list {
+ public:
+  constexpr kernel_list(const kernel_spec* all, int how_many) : specs(all), count(how_many) {
+    for (int i = count; i-- > 0;) {
+      const kernel_spec& spec = specs[i];
+      if (has_slot(spec.unit_bytes))
+        after_first_[static_cast<int>(spec.kind)][spec.unit_bytes] = static_cast<std::uint8_t>(i + 1);
+    }
+  }
+
+  const kernel_spec* specs;
+  int count;
+
+  /// The number of the first such kernel, or -1.
+  [[nodiscard]] constexpr int find(kernel_kind kind, int unit_bytes) const {
+    if (has_slot(unit_bytes)) return after_first_[static_cast<int>(kind)][unit_bytes] - 1;
+    return specs[0].kind == kind && specs[0].unit_bytes == unit_bytes ? 0 : -1;  // a larger element has one kernel
+  }
+
+ private:
+  static constexpr bool has_slot(int unit_bytes) { return unit_bytes <= widest_access; }
+
+  /// For each kind and unit, one more than the number of its first kernel, so that 0 means none.
+  std::uint8_t after_first_[static_cast<int>(kernel_kind::direct) + 1][widest_access + 1] = {};
+};
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END

@@ -1,0 +1,71 @@
+// The planner: pure functions from a problem, the caller's kernels and options to a plan.
+#pragma once
+
+#include "tilepose/plan/channel_planner.hpp"
+#include "tilepose/plan/direct_planner.hpp"
+#include "tilepose/plan/overlap_planner.hpp"
+#include "tilepose/plan/span/span_planner.hpp"
+#include "tilepose/plan/tile_planner.hpp"
+#include "tilepose/plan/word_planner.hpp"
+
+TILEPOSE_DETAIL_COMPACT_BEGIN
+namespace detail {
+
+/// Brings a problem to the form that make_plan takes: with its axes merged and, if it only moves bits, in the widest
+/// unit that both its addresses and the kernels allow.
+inline void simplify(move_problem& problem, const kernel_list& kernels) {
+  if (!kernels.specs[0].moves_bits) return problem.merge_axes();
+  problem.merge_as_bytes();
+  const kernel_kind needed = problem.rank == 1 ? kernel_kind::direct : kernel_kind::span;
+  int unit = problem.widest_unit();
+  while (unit > 1 && kernels.find(needed, unit) < 0) unit /= 2;
+  problem.widen(unit);
+}
+
+/// A copy, or rows that stay rows and are long and aligned enough for a tensor of this size.
+inline bool moves_rows(const move_problem& problem, tensor_size size, const tuning& aim) {
+  if (problem.rank == 0 || problem.axes[0].in_stride != problem.in_bytes) return false;
+  const std::int64_t row_bytes = problem.axes[0].extent * problem.in_bytes;
+  if (problem.in_bytes != widest_access) return row_bytes >= widest_access && is_nearly_small(problem, aim);
+  return problem.rank == 1 || size != tensor_size::large || row_bytes >= aim.direct_row_bytes;
+}
+
+/// The first kernel that suits the problem gets it. They are asked from the most particular to the most general.
+inline launch_plan choose_kernel(const move_problem& problem, const kernel_list& kernels, const plan_options& options) {
+  const auto find = [&](kernel_kind kind) { return kernels.find(kind, problem.in_bytes); };
+  const tensor_size size = size_of(problem, options.aim);
+  const matrix_axes matrices(problem);
+  if (const int tile = choose_tiles(problem, matrices, size, kernels, options); tile >= 0) {
+    return plan_tiles(problem, matrices, tile, kernels.specs[tile], options);
+  }
+  if (const std::optional<channel_axes> few = as_channels(problem, matrices)) {
+    if (const int channel = find(kernel_kind::channel);
+        channel >= 0 && suits_channel_kernel(problem, matrices, *few, size, kernels.specs[channel])) {
+      return plan_channels(problem, matrices, *few, channel, options);
+    }
+    if (const int plane = find(kernel_kind::plane); plane >= 0 && suits_plane_kernel(problem, *few, size)) {
+      return plan_planes(problem, matrices, *few, plane, options);
+    }
+  }
+  if (const int word = find(kernel_kind::word); word >= 0 && mean_bytes(problem) <= options.aim.word_bytes) {
+    const word_tiling tiling(problem, matrices);
+    if (suits_word_kernel(problem, matrices, tiling, size, options.aim)) {
+      return plan_words(problem, matrices, tiling, word, options);
+    }
+  }
+  const int span = find(kernel_kind::span);
+  if (span >= 0 && size != tensor_size::small && !moves_rows(problem, size, options.aim) && suits_spans(problem)) {
+    if (const std::optional<launch_plan> spans = plan_spans(problem, kernels.specs[span], span, options)) return *spans;
+  }
+  return plan_direct(problem, find(kernel_kind::direct), options);
+}
+
+/// The problem's output is not empty, and `kernels` can move its unit.
+inline launch_plan make_plan(const move_problem& problem, const kernel_list& kernels, const plan_options& options) {
+  launch_plan plan = choose_kernel(problem, kernels, options);
+  if (!plan.is_split()) plan.overlap = plan_overlap(problem, plan, kernels.specs[plan.kernel].kind, options.aim);
+  return plan;
+}
+
+}  // namespace detail
+TILEPOSE_DETAIL_COMPACT_END

@@ -1,0 +1,99 @@
+// The five steps of a span plan, one after the other, and the search for a box whose result fits in shared memory.
+#pragma once
+
+#include <optional>
+
+#include "tilepose/kernel/span/coordinates.hpp"
+#include "tilepose/plan/span/grid.hpp"
+
+TILEPOSE_DETAIL_COMPACT_BEGIN
+namespace detail {
+
+inline span_layout layout_of(const span_seams& seams, const span_staging& staging, const span_lanes& lanes,
+                             const span_target& target) {
+  span_layout layout{};
+  layout.chunks_per_run = fast_divisor::of(staging.chunks_per_run);
+  layout.spans = fast_divisor::of(lanes.spans);
+  layout.period = fast_divisor::of(lanes.period);
+  layout.period_step = lanes.period_step;
+  layout.lane_shift = floor_log2(lanes.group_lanes);
+  layout.spread_shift = lanes.spread_shift;
+  layout.seam_bytes = seams.seam_bytes;
+  layout.sector_bytes = target.memory.sector_bytes;
+  layout.rotates = lanes.rotates;
+  layout.swizzle = chunk_swizzle::for_stride(lanes.lane_stride);
+  layout.place_tables(staging.bytes, staging.runs);
+  if (target.kernel.needs_coordinates) layout.shared_bytes += 2 * span_coordinate::table_bytes(layout);
+  return layout;
+}
+
+/// All that follows from a box.
+struct span_design {
+  span_design(const move_problem& problem, const span_box& chosen, const span_target& target)
+      : box(chosen),
+        seams(place_seams(problem, box, target.aim.span_seam_bytes)),
+        staging(stage_runs(problem, box, seams, target)),
+        lanes(assign_lanes(problem, box, seams, staging, target)),
+        grid(order_blocks(problem, box, lanes, target)),
+        layout(layout_of(seams, staging, lanes, target)) {}
+
+  span_box box;
+  span_seams seams;
+  span_staging staging;
+  span_lanes lanes;
+  span_grid grid;
+  span_layout layout;
+
+  /// This also keeps every staged offset, those of padding included, within max_staged.
+  [[nodiscard]] bool fits_shared() const {
+    return layout.shared_bytes <= max_shared_bytes && staging.bytes + staging.padding_bytes <= max_shared_bytes;
+  }
+};
+
+/// Short runs, halos and tables take more room than the elements do. So a box may have to be trimmed, or else chosen
+/// again at half the size. A design with too large a grid is returned as it is, for the caller to split the problem.
+inline std::optional<span_design> first_design_that_fits(const move_problem& problem, const span_target& target) {
+  constexpr int least_box_bytes = 64;
+  constexpr int most_trims = 3;
+  std::optional<span_design> design;
+  tuning aim = target.aim;
+  for (int most = max_shared_bytes; most >= least_box_bytes; most /= 2) {
+    aim.span_tile_bytes = lesser(aim.span_tile_bytes, most);
+    aim.span_whole_bytes = lesser(aim.span_whole_bytes, most);
+    span_box box = choose_box(problem, aim, target.memory);
+    if (box.along(box.input).count == 0 || box.along(box.output).count == 0) break;
+    int trims = 0;
+    do {
+      design.emplace(problem, box, target);
+      if (design->fits_shared() || !design->grid.fits_kernel()) return design;
+    } while (trims++ < most_trims && trim(box, problem));
+  }
+  design.reset();
+  return design;
+}
+
+/// With fewer blocks, a better plan would take longer to find than it saves.
+inline bool is_worth_refining(const span_design& design) {
+  return design.grid.fits_kernel() && design.grid.blocks >= 512;
+}
+
+/// Nothing, if no box fits.
+inline std::optional<span_design> design_spans(const move_problem& problem, const span_target& target) {
+  constexpr std::int64_t frequent_sharing_bytes = 1024;
+  constexpr int long_spans_percent = 800;  // on the H200, anything from 400 to 1600 is as good
+  std::optional<span_design> design = first_design_that_fits(problem, target);
+  if (design && is_worth_refining(*design) && design->seams.bytes_per_shared_sector < frequent_sharing_bytes) {
+    // Shared sectors cost more than short runs do. So try longer spans, and keep them if they share far fewer.
+    span_target lengthened = target;
+    lengthened.aim.span_aspect_percent = long_spans_percent;
+    const std::optional<span_design> other = first_design_that_fits(problem, lengthened);
+    if (other && other->grid.fits_kernel() &&
+        other->seams.bytes_per_shared_sector / 2 >= design->seams.bytes_per_shared_sector) {
+      design = other;
+    }
+  }
+  return design;
+}
+
+}  // namespace detail
+TILEPOSE_DETAIL_COMPACT_END

@@ -1,0 +1,117 @@
+// The tuning table: what the planner aims for on each GPU. script/tune.py prints a row for yours.
+#pragma once
+
+#include <climits>
+
+#include "tilepose/core/arithmetic.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+/// The values here serve every GPU that has no row of its own. They are not measured.
+struct tuning {
+  /// A tensor of up to this size is not worth the span kernel's set-up, and goes to the direct kernel in its place.
+  int small_bytes = 1 << 20;
+  /// So do aligned rows that stay rows, from this length on.
+  int direct_row_bytes = 256;
+  /// Up to this size, a short start counts for more than the best use of memory. So the tile kernel takes rows that
+  /// start inside a sector, the direct kernel short aligned rows, and the plane kernel a few unaligned channels.
+  int medium_bytes = 24 << 20;
+  /// Well filled tiles of the word kernel beat the span kernel up to this size.
+  int word_bytes = 80 << 20;
+  /// But the span kernel is the faster on output rows shorter than this, unless they are aligned and fill those tiles.
+  int word_row_bytes = 192;
+  /// So much of the input is prefetched while the kernel before ends.
+  int early_bytes = 0;
+  /// So many of the last threads let the next kernel start: about as many as the GPU runs at once.
+  int signalling_threads = 0;
+  /// The tile kernel takes a larger tile only if that still gives so many blocks.
+  int large_tile_blocks = 512;
+  /// On a large tensor, memory is faster if a multiprocessor holds no more than so many bytes of large tiles. 0 is no
+  /// limit.
+  int resident_tile_bytes = 0;
+
+  /// The span kernel's box grows until it has at least this size,
+  int span_least_bytes = 8192;
+  /// and its runs have at least this length.
+  int span_run_bytes = 256;
+  /// It stops growing at this size,
+  int span_tile_bytes = 16384;
+  /// or at this one, where that lets it have the whole of an axis.
+  int span_whole_bytes = 24576;
+  /// The length of its spans, in percent of that of its runs.
+  int span_aspect_percent = 100;
+  /// Blocks meet on multiples of this address in the output.
+  int span_seam_bytes = 32;
+  /// Successive blocks follow the output, unless a step in the input is this many times shorter.
+  int span_order_bias = 4;
+  /// The most data that may pass through the cache between two blocks that read the same line.
+  int span_reuse_bytes = 2 << 20;
+  /// How many neighbouring threads write neighbouring vectors.
+  int span_lanes = 8;
+  /// A block has one thread for so many bytes of its tile,
+  int span_thread_bytes = 64;
+  /// but no more threads than this.
+  int span_threads = 256;
+};
+
+constexpr tuning tuning_for(gpu target) {
+  tuning row;
+  if (target == gpu::sm_90) {  // measured on H100 80GB HBM3 and H200
+    row.small_bytes = 600 << 10;
+    row.early_bytes = 4 << 20;
+    row.signalling_threads = 1 << 18;
+    row.resident_tile_bytes = 64 << 10;
+    row.span_least_bytes = 16384;
+    row.span_tile_bytes = 40960;
+    row.span_whole_bytes = 40960;
+    row.span_order_bias = 16;
+    row.span_reuse_bytes = 4 << 20;
+    row.span_lanes = 16;
+    row.span_threads = 512;
+  }
+  return row;
+}
+
+using tuning_member = int tuning::*;
+
+/// A field, and the values under which every plan is right.
+struct tuning_field {
+  enum class among { integers, powers_of_two, whole_waves };
+
+  const char* name;
+  tuning_member member;
+  int least, most;
+  among values = among::integers;
+
+  [[nodiscard]] constexpr bool allows(int value) const {
+    return value >= least && value <= most && (values != among::powers_of_two || is_power_of_two(value)) &&
+           (values != among::whole_waves || value % max_wave_size == 0);
+  }
+};
+
+inline constexpr tuning_field tuning_fields[] = {
+    {"small_bytes", &tuning::small_bytes, 0, INT_MAX},
+    {"direct_row_bytes", &tuning::direct_row_bytes, 0, INT_MAX},
+    {"medium_bytes", &tuning::medium_bytes, 0, INT_MAX},
+    {"word_bytes", &tuning::word_bytes, 0, INT_MAX},
+    {"word_row_bytes", &tuning::word_row_bytes, 0, INT_MAX},
+    {"early_bytes", &tuning::early_bytes, 0, INT_MAX},
+    {"signalling_threads", &tuning::signalling_threads, 0, INT_MAX},
+    {"large_tile_blocks", &tuning::large_tile_blocks, 0, INT_MAX},
+    {"resident_tile_bytes", &tuning::resident_tile_bytes, 0, INT_MAX},
+    {"span_least_bytes", &tuning::span_least_bytes, 0, 1 << 20},
+    {"span_run_bytes", &tuning::span_run_bytes, 0, 1 << 16},
+    {"span_tile_bytes", &tuning::span_tile_bytes, 1, 1 << 20},
+    {"span_whole_bytes", &tuning::span_whole_bytes, 0, 1 << 20},
+    {"span_aspect_percent", &tuning::span_aspect_percent, 1, 10000},
+    {"span_seam_bytes", &tuning::span_seam_bytes, 16, 128, tuning_field::among::powers_of_two},
+    {"span_order_bias", &tuning::span_order_bias, 1, 1 << 16},
+    {"span_reuse_bytes", &tuning::span_reuse_bytes, 0, INT_MAX},
+    {"span_lanes", &tuning::span_lanes, 1, 32, tuning_field::among::powers_of_two},
+    {"span_thread_bytes", &tuning::span_thread_bytes, 1, 1 << 16},
+    {"span_threads", &tuning::span_threads, 64, 512, tuning_field::among::whole_waves},
+};
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END

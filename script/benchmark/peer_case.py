@@ -1,0 +1,49 @@
+"""A benchmark case in the form that suits the peers best."""
+
+import math
+from dataclasses import dataclass
+from typing import Optional
+
+from benchmark_runs import Row
+
+
+class Unsupported(Exception):
+    """The peer has no way to do this case."""
+
+
+@dataclass(frozen=True)
+class Case:
+    shape: tuple[int, ...]
+    perm: tuple[int, ...]
+    dtype: str
+    op: str
+    timing: str
+
+
+def merge_axes(shape: list[int], perm: list[int], keep: Optional[int] = None) -> tuple[list[int], list[int]]:
+    """Drops extents of 1 and joins the axes that stay neighbours. Input axis `keep` is left as it is."""
+    axes = [axis for axis, extent in enumerate(shape) if extent > 1 or axis == keep] or [0]
+    groups: list[list[int]] = []
+    for axis in (axis for axis in perm if axis in axes):
+        if groups and keep not in (axis, groups[-1][-1]) and axes.index(axis) == axes.index(groups[-1][-1]) + 1:
+            groups[-1].append(axis)
+        else:
+            groups.append([axis])
+    in_order = sorted(groups)
+    return [math.prod(shape[axis] for axis in group) for group in in_order], [in_order.index(g) for g in groups]
+
+
+def case_of(row: Row) -> Case:
+    if row["timing"] == "host" or row["op"] == "ungrouped" or int(row["offset"]) or int(row["padding"]):
+        raise Unsupported("peers are timed on dense, aligned tensors against a copy")
+    shape = [int(extent) for extent in row["shape"].split("x")]
+    perm = [int(axis) for axis in row["perm"].split("-")]
+    if row["op"] != "grouped":
+        shape, perm = merge_axes(shape, perm, {"normalize": len(shape) - 1, "pad_8": perm[-1]}.get(row["op"]))
+    return Case(tuple(shape), tuple(perm), row["dtype"], row["op"], row["timing"])
+
+
+def group_rows(case: Case) -> list[int]:
+    """The heights of a grouped case's matrices, as in example/benchmark/bench_case.cpp."""
+    count, most_rows, _ = case.shape
+    return [(count - 1 - i // 2 if i % 2 else i // 2) * most_rows // (count - 1) for i in range(count)]

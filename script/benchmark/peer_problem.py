@@ -1,0 +1,133 @@
+"""The data, the check and the timing that all peers share. PyTorch holds the tensors, whichever peer moves them."""
+
+import math
+import statistics
+from typing import Callable
+
+import torch
+
+from peer_case import Case, group_rows
+
+DEVICE = "cuda"  # PyTorch's name for AMD GPUs too
+ROUNDS = 5
+REPEATS = 5
+# These three are as in example/benchmark/stopwatch.cpp and runner.cpp.
+GRAPH_CALLS = 200
+COLD_BYTES = 400_000_000
+LEAST_CALL_BYTES = 100_000
+TYPES = {
+    "int8": torch.int8, "uint8": torch.uint8, "fp8": torch.int8, "fp16": torch.float16, "bf16": torch.bfloat16,
+    "int16": torch.int16, "fp32": torch.float32, "int32": torch.int32, "fp64": torch.float64, "int64": torch.int64,
+    "complex64": torch.complex64, "complex128": torch.complex128,
+}
+
+Tensors = list[torch.Tensor]
+
+
+class WrongResult(Exception):
+    pass
+
+
+def random_tensor(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
+    """Floats are positive and normal, because cuDNN and cuBLAS multiply them by 1 and add 0."""
+    tensor = torch.empty(shape, dtype=dtype, device=DEVICE)
+    if dtype.is_complex:
+        torch.view_as_real(tensor).uniform_(1, 100)
+        return tensor
+    return tensor.uniform_(1, 100) if dtype.is_floating_point else tensor.random_()
+
+
+def inputs_of(case: Case) -> Tensors:
+    if case.op == "grouped":
+        return [random_tensor((rows, case.shape[2]), TYPES[case.dtype]) for rows in group_rows(case) if rows]
+    inputs = [random_tensor(case.shape, TYPES[case.dtype])]
+    if case.op == "normalize":  # the constants of example/benchmark/fused_moves.cpp
+        channel = torch.arange(case.shape[-1], dtype=torch.float32, device=DEVICE)
+        inputs += [(channel + 3) / 256, (channel + 1) / -4]
+    return inputs
+
+
+def torch_function(case: Case) -> Callable[..., Tensors]:
+    """The case as a PyTorch user writes it."""
+    perm = case.perm
+    padding = -case.shape[perm[-1]] % 8
+
+    def move(x: torch.Tensor) -> Tensors:
+        return [x.permute(perm).clone(memory_format=torch.contiguous_format)]
+
+    def normalize(x: torch.Tensor, scale: torch.Tensor, bias: torch.Tensor) -> Tensors:
+        return move((x.float() * scale + bias).half())
+
+    def scale_fp8(x: torch.Tensor) -> Tensors:
+        return move((x.float() * 0.75).to(torch.float8_e4m3fn))
+
+    def pad_8(x: torch.Tensor) -> Tensors:
+        return [torch.nn.functional.pad(x.permute(perm), (0, padding)).contiguous()]
+
+    def grouped(*matrices: torch.Tensor) -> Tensors:
+        return [matrix.t().contiguous() for matrix in matrices]
+
+    functions: list[Callable[..., Tensors]] = [move, normalize, scale_fp8, pad_8, grouped]
+    return next(function for function in functions if function.__name__ == case.op)
+
+
+def as_bytes(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.view(-1).view(torch.uint8)
+
+
+def time_ms(work: Callable[[], object], repeats: int = REPEATS) -> float:
+    """Device time of one call, taken as tile_benchmark takes it."""
+    marks = [torch.cuda.Event(enable_timing=True) for _ in range(ROUNDS + 1)]
+    work()
+    marks[0].record()
+    for mark in marks[1:]:
+        for _ in range(repeats):
+            work()
+        mark.record()
+    torch.cuda.synchronize()
+    return statistics.median(start.elapsed_time(end) for start, end in zip(marks, marks[1:])) / repeats
+
+
+class Problem:
+    """A case with its inputs, and the outputs that eager PyTorch gives for them."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.inputs = inputs_of(case)
+        self.expected = torch_function(case)(*self.inputs)
+        if case.op == "move":
+            self.check_expected_by_index()
+        torch.cuda.synchronize()
+
+    def check_expected_by_index(self) -> None:
+        """Eager PyTorch is a peer too, so a sample of its result is checked with plain index arithmetic."""
+        shape = self.case.shape
+        positions = torch.randint(math.prod(shape), (100_000,), device=DEVICE)
+        sources, rest = torch.zeros_like(positions), positions
+        for axis in reversed(self.case.perm):
+            sources += rest % shape[axis] * math.prod(shape[axis + 1:])
+            rest = rest // shape[axis]
+        if not torch.equal(self.expected[0].view(-1)[positions], self.inputs[0].view(-1)[sources]):
+            raise WrongResult("eager PyTorch differs from index arithmetic")
+
+    def check(self, outputs: Tensors) -> None:
+        if len(outputs) != len(self.expected):
+            raise WrongResult("another number of outputs")
+        for output, expected in zip(outputs, self.expected):
+            if not output.is_contiguous() or not torch.equal(as_bytes(output), as_bytes(expected)):
+                raise WrongResult("bytes differ from eager PyTorch's")
+
+    def bytes_moved(self) -> int:
+        return sum(tensor.nbytes for tensor in self.inputs + self.expected)
+
+    def turns(self) -> list[Tensors]:
+        """The inputs that successive calls take in turn. A cold case has more of them than the cache holds."""
+        count = math.ceil(COLD_BYTES / max(self.bytes_moved(), LEAST_CALL_BYTES)) if self.case.timing == "cold" else 1
+        constants = self.inputs[1:]
+        return [self.inputs] + [[self.inputs[0].clone(), *constants] for _ in range(count - 1)]
+
+    def copy_ms(self) -> float:
+        """A device-to-device copy that reads plus writes as many bytes as the case."""
+        source = random_tensor((max(self.bytes_moved() // 32 * 16, 16),), torch.uint8)
+        target = torch.empty_like(source)
+        return time_ms(lambda: target.copy_(source))

@@ -1,0 +1,98 @@
+# shellcheck shell=sh
+# What the scripts share: finding and installing packages, and building. The caller sets `root` to the checkout.
+# Messages go to stderr, so that stdout holds only a program's own output.
+: "${root:?}"
+# shellcheck disable=SC2034 # for the callers
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+PATH=$PATH:${ROCM_PATH:-/opt/rocm}/bin:${CUDA_PATH:-/usr/local/cuda}/bin
+
+say() { echo "tilepose: $*" >&2; }
+has() { command -v "$1" >/dev/null 2>&1; }
+has_header() { echo "#include <$1>" | "${CXX:-c++}" -std=c++17 -E -x c++ - >/dev/null 2>&1; }
+
+# Whether the thing that a Debian package provides is there, wherever it came from.
+is_present() {
+  case $1 in
+    g++) has "${CXX:-c++}" ;;
+    ninja-build) has ninja ;;
+    libcli11-dev) has_header CLI/Version.hpp ;;
+    nlohmann-json3-dev) has_header nlohmann/json_fwd.hpp ;;
+    libgtest-dev) has_header gtest/gtest.h ;;
+    python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
+    lld-22) has ld.lld-22 ;;
+    llvm-22) has llvm-objdump-22 ;;
+    clang-tools-22) has clang-offload-bundler-22 ;;
+    *) has "$1" ;;
+  esac
+}
+
+# Installs those of the given Debian packages that are missing.
+install_missing() {
+  missing=
+  for package; do
+    is_present "$package" || missing="$missing $package"
+  done
+  [ -n "$missing" ] || return 0
+  say "installing missing packages:$missing"
+  as_root=
+  [ "$(id -u)" = 0 ] || as_root=sudo
+  # shellcheck disable=SC2086 # a list of words
+  if ! has apt-get || ! has "${as_root:-env}" || ! {
+    $as_root apt-get update -qq || true # one unreachable source need not stop the install
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+  } >&2; then
+    say "could not install them. As root on Debian or Ubuntu, run: apt-get install$missing"
+    exit 1
+  fi
+}
+
+install_for_programs() { install_missing g++ cmake make libcli11-dev nlohmann-json3-dev; }
+install_for_tests() { install_for_programs && install_missing libgtest-dev python3-numpy; }
+install_clang_hip() { install_missing hipcc clang-22 lld-22 clang-tools-22 llvm-22; }
+
+# Whether hipcc can compile for each architecture of a list such as "gfx90a;gfx942".
+hipcc_knows() {
+  for one_arch in $(echo "$1" | tr ';' ' '); do
+    hipcc --offload-arch="$one_arch" -E -x hip /dev/null >/dev/null 2>&1 || return 1
+  done
+}
+
+# Sets `platform` and `arch` for this machine, and says which. TILEPOSE_PLATFORM=emulator passes over a GPU.
+choose_platform() {
+  detected=$(sh "$root/script/toolchain/detect-gpu.sh")
+  platform=${detected%% *}
+  arch=$(echo "$detected" | cut -s -d ' ' -f 2- | tr ' ' ';')
+  if [ "${TILEPOSE_PLATFORM:-}" = emulator ]; then
+    reason="TILEPOSE_PLATFORM asks for it"
+  elif [ "${TILEPOSE_PLATFORM:-$platform}" != "$platform" ]; then
+    say "TILEPOSE_PLATFORM=$TILEPOSE_PLATFORM: expected emulator or this machine's platform, which is $platform"
+    exit 2
+  elif [ "$platform" = emulator ]; then
+    reason="no GPU was found"
+  elif [ "$platform" = cuda ] && ! has "${CUDACXX:-nvcc}"; then
+    reason="the NVIDIA GPU ($arch) needs nvcc, from the CUDA Toolkit"
+  elif [ "$platform" = hip ] && install_missing hipcc && ! hipcc_knows "$arch"; then
+    reason="the AMD GPU ($arch) needs a newer hipcc, from a current ROCm"
+  else
+    say "using the GPU: $platform $arch"
+    return
+  fi
+  say "using the CPU emulator, because $reason"
+  platform=emulator arch=
+}
+
+is_cached() { grep -qsx "$1:[A-Z]*=$2" "$build/CMakeCache.txt"; }
+
+# Sets `build` and configures that folder for this machine, unless it already is. Arguments go to CMake.
+configure_for_this_machine() {
+  build=${TILEPOSE_BUILD_DIR:-$root/build}
+  choose_platform
+  if is_cached TILEPOSE_PLATFORM "$platform" && is_cached TILEPOSE_ARCH "$arch" &&
+    is_cached CMAKE_HOME_DIRECTORY "$root" && { [ -f "$build/Makefile" ] || [ -f "$build/build.ninja" ]; }; then
+    return
+  fi
+  # Another platform means another compiler, which CMake takes only with a new cache.
+  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles" "$build/Makefile" "$build/build.ninja"
+  if has ninja; then set -- -G Ninja "$@"; fi
+  cmake -S "$root" -B "$build" -DTILEPOSE_PLATFORM="$platform" -DTILEPOSE_ARCH="$arch" "$@" >&2
+}

@@ -1,0 +1,42 @@
+# Settles the platform and the architectures that this project's own programs and tests are built for.
+
+set(TILEPOSE_PLATFORM auto CACHE STRING "hip, cuda, emulator, or auto: by TILEPOSE_ARCH, else by this machine's GPU")
+set(TILEPOSE_ARCH "" CACHE STRING "GPU architectures, such as gfx90a;gfx942 or sm_90. Empty: those of this machine")
+
+if(TILEPOSE_PLATFORM STREQUAL "auto" AND TILEPOSE_ARCH MATCHES "^gfx")
+  set(TILEPOSE_PLATFORM hip)
+elseif(TILEPOSE_PLATFORM STREQUAL "auto" AND TILEPOSE_ARCH)
+  set(TILEPOSE_PLATFORM cuda)
+elseif(NOT TILEPOSE_ARCH AND NOT TILEPOSE_PLATFORM STREQUAL "emulator")
+  execute_process(COMMAND sh ${CMAKE_CURRENT_LIST_DIR}/detect-gpu.sh OUTPUT_VARIABLE detected)
+  separate_arguments(detected UNIX_COMMAND "${detected}")
+  list(POP_FRONT detected detected_platform)
+  if(TILEPOSE_PLATFORM STREQUAL "auto" OR TILEPOSE_PLATFORM STREQUAL detected_platform)
+    set(TILEPOSE_PLATFORM ${detected_platform})
+    set(TILEPOSE_ARCH ${detected})
+  endif()
+endif()
+
+if(NOT TILEPOSE_PLATFORM MATCHES "^(hip|cuda|emulator)$")
+  message(FATAL_ERROR "TILEPOSE_PLATFORM is '${TILEPOSE_PLATFORM}': expected hip, cuda, emulator or auto")
+elseif(NOT TILEPOSE_ARCH AND NOT TILEPOSE_PLATFORM STREQUAL "emulator")
+  message(FATAL_ERROR "This machine has no ${TILEPOSE_PLATFORM} GPU: set TILEPOSE_ARCH, for example to gfx90a or sm_90")
+endif()
+message(STATUS "tilepose: building for ${TILEPOSE_PLATFORM} ${TILEPOSE_ARCH}")
+
+if(TILEPOSE_PLATFORM STREQUAL "hip" AND NOT CMAKE_CXX_COMPILER)
+  # hipcc serves as the C++ compiler: that works on every ROCm, while CMake's HIP language fails on Debian 12.
+  find_program(CMAKE_CXX_COMPILER hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin REQUIRED)
+  # Keeps hipcc from asking for this machine's GPU while CMake probes it.
+  list(JOIN TILEPOSE_ARCH "," comma_separated_arch)
+  set(ENV{HCC_AMDGPU_TARGET} ${comma_separated_arch})
+elseif(TILEPOSE_PLATFORM STREQUAL "cuda")
+  if(NOT DEFINED ENV{CUDACXX})
+    find_program(CMAKE_CUDA_COMPILER nvcc PATHS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin REQUIRED)
+  endif()
+  list(TRANSFORM TILEPOSE_ARCH REPLACE "^(sm_)?(.+)$" "\\2-real" OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
+endif()
+
+if(tilepose_is_top_level)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel")
+endif()
