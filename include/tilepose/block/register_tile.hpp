@@ -11,7 +11,7 @@ namespace detail {
 /// Each thread's object is its own part of the tile. Rows and columns count from the tile's corner.
 template <class T, class Map>
 struct mapped_tile {
-  static_assert(std::is_trivially_copyable_v<T>, "tilepose: a tile's element must be trivially copyable");
+  static_assert(moves_as_bits<T>, "tilepose: a tile's element must be trivially copyable");
 
   static constexpr int rows = Map::rows;
   static constexpr int cols = Map::cols;

@@ -1,10 +1,17 @@
 // The bits of one type as another.
 #pragma once
 
+#include <type_traits>
+
 #include "tilepose/core/arithmetic.hpp"
+#include "tilepose/platform/vendor_types.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
+
+/// Whether an element is no more than its bytes.
+template <class T>
+inline constexpr bool moves_as_bits = std::is_trivially_copyable_v<T> || is_vendor_pair<std::remove_cv_t<T>>;
 
 /// The bytes that two types have in common, as the other type. It calls no constructor of that type.
 template <class To, class From>

@@ -1,6 +1,7 @@
 // The one validator: a host call's arguments with their types erased, and the checks that make a move_problem of them.
 #pragma once
 
+#include "tilepose/core/bits.hpp"
 #include "tilepose/core/overlap.hpp"
 #include "tilepose/core/raw_view.hpp"
 #include "tilepose/core/tensor_view.hpp"
@@ -20,7 +21,7 @@ struct tensor_argument {
 
 template <class T>
 tensor_argument argument_of(const T* data, const index_list* extents = nullptr, const index_list* strides = nullptr) {
-  static_assert(std::is_trivially_copyable_v<T>, "tilepose: the element type must be trivially copyable");
+  static_assert(moves_as_bits<T>, "tilepose: the element type must be trivially copyable");
   return {data, sizeof(T), alignof(T), sizeof(T), extents, strides};
 }
 

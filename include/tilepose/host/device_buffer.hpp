@@ -5,8 +5,8 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 
+#include "tilepose/core/bits.hpp"
 #include "tilepose/platform/runtime.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -15,7 +15,7 @@ TILEPOSE_NAMESPACE_BEGIN
 /// A failure throws std::runtime_error.
 template <class T>
 class device_buffer {
-  static_assert(std::is_trivially_copyable_v<T>, "device_buffer needs a trivially copyable element type");
+  static_assert(detail::moves_as_bits<T>, "device_buffer needs a trivially copyable element type");
 
  public:
   explicit device_buffer(std::size_t count)

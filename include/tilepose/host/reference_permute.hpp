@@ -14,6 +14,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "tilepose/core/bits.hpp"
 #include "tilepose/core/index_list.hpp"
 #include "tilepose/core/status.hpp"
 #include "tilepose/core/tensor_view.hpp"
@@ -133,7 +134,7 @@ inline status make_loops(const indices& in_extents, const indices& in_strides, c
 template <class In, class T>
 status reference_permute(const tensor_view<In>& in, const tensor_view<T>& out, const index_list& axes) {
   static_assert(std::is_same_v<std::remove_const_t<In>, T>, "reference_permute moves bits: use one element type");
-  static_assert(std::is_trivially_copyable_v<T>, "reference_permute needs a trivially copyable element type");
+  static_assert(detail::moves_as_bits<T>, "reference_permute needs a trivially copyable element type");
   namespace reference = detail::reference;
   const std::size_t rank =
       std::max({in.extents.size(), in.strides.size(), out.extents.size(), out.strides.size(), axes.size()});

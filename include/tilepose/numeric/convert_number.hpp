@@ -77,6 +77,13 @@ TILEPOSE_HOST_DEVICE auto built_in_value(In x) {
   }
 }
 
+/// static_cast, for an output that may be a 16-bit float of someone else's.
+template <class Out, class In>
+TILEPOSE_HOST_DEVICE Out cast_apart(In x) {
+  if constexpr (std::is_same_v<In, float> && sizeof(Out) == 2) x = kept_apart(x);
+  return static_cast<Out>(x);
+}
+
 /// A class or an enumeration, from a built-in type.
 template <class Out, class In>
 TILEPOSE_HOST_DEVICE Out make_number(In x) {
@@ -92,7 +99,7 @@ TILEPOSE_HOST_DEVICE Out make_number(In x) {
     if constexpr (std::is_same_v<plain, float> && sizeof(Out) < sizeof(float) && !fits_in_float<In>()) {
       return static_cast<Out>(round_to_odd(x));
     } else {
-      return static_cast<Out>(convert_number<plain>(x));
+      return cast_apart<Out>(convert_number<plain>(x));
     }
   }
 }
@@ -131,7 +138,7 @@ TILEPOSE_HOST_DEVICE Out convert_number(In x) {
   } else if constexpr (std::is_same_v<Out, float> && is_integer<In> && sizeof(In) <= 2) {
     return float_of_small_integer(x);
   } else if constexpr (!is_integer<Out> || std::is_same_v<Out, bool> || std::is_same_v<In, bool>) {
-    return static_cast<Out>(x);
+    return cast_apart<Out>(x);  // HIP's headers make _Float16 a built-in type
   } else if constexpr (is_integer<In>) {
     return saturate_integer<Out>(x);
   } else {
@@ -139,16 +146,22 @@ TILEPOSE_HOST_DEVICE Out convert_number(In x) {
   }
 }
 
-/// static_cast, which also works where a vendor's conversions are turned off, or where a complex type's are host code.
+/// Whether device code cannot count on a vendor's conversion. No trait tells if that of an fp8 type is host code.
+template <class Out, class In>
+inline constexpr bool lacks_vendor_cast =
+    (is_vendor_float<In> && (sizeof(In) == 1 || !std::is_constructible_v<Out, In>)) ||
+    (is_vendor_float<Out> && ((sizeof(Out) == 1 && is_number<In>) || !std::is_constructible_v<Out, In>));
+
+/// static_cast, which also works where a vendor's conversions are missing, or where a complex type's are host code.
 template <class Out, class In>
 TILEPOSE_HOST_DEVICE Out cast_result(In x) {
-  constexpr bool turned_off = (is_vendor_float<In> || is_vendor_float<Out>) && !std::is_constructible_v<Out, In>;
+  constexpr bool turned_off = lacks_vendor_cast<Out, In>;
   if constexpr (turned_off && is_built_in<Out>) {
     return static_cast<Out>(built_in_value(x));
   } else if constexpr (turned_off || (is_complex<Out> && (is_complex<In> || is_built_in<In>))) {
     return convert_number<Out>(x);
   } else {
-    return static_cast<Out>(x);
+    return cast_apart<Out>(x);
   }
 }
 

@@ -15,12 +15,11 @@ template <class T>
 inline constexpr bool is_built_in =
     std::is_arithmetic_v<T> || (sizeof(T) > 8 && !std::is_class_v<T> && !std::is_union_v<T>);
 
-/// The vendors' 16-bit floats are converted as ours are, since a build may turn their own conversions off.
+/// These are converted as our own type of the same encoding is.
 template <class T>
-inline constexpr bool is_vendor_float = std::is_same_v<T, vendor_half> || std::is_same_v<T, vendor_bfloat>;
+inline constexpr bool is_vendor_float = vendor_float<T>::exists;
 template <class T>
-using own_float =
-    small_float<std::is_same_v<T, vendor_half> ? number_format::half : number_format::bfloat, std::uint16_t>;
+using own_float = small_float<vendor_float<T>::format, std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>>;
 
 /// A complex number that device code can work on. The member functions of std::complex are for the host only.
 template <class Part>

@@ -1,35 +1,37 @@
-// Floating-point types and instructions that are spelt differently on each platform.
+// Floating-point instructions that are spelt differently on each platform.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
 #include "tilepose/platform/platform.hpp"
-
-// Declared here, so that only the files that use these types have to include their headers.
-#if defined(TILEPOSE_PLATFORM_CUDA)
-struct __half;
-struct __nv_bfloat16;
-#elif defined(TILEPOSE_PLATFORM_HIP)
-struct __half;
-#endif
+#include "tilepose/platform/vendor_types.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-// The vendors' types whose conversions a flag can turn off, as the flags of PyTorch's extensions do.
-#if defined(TILEPOSE_PLATFORM_CUDA)
-using vendor_half = __half;
-using vendor_bfloat = __nv_bfloat16;
-#elif defined(TILEPOSE_PLATFORM_HIP)
-using vendor_half = __half;
-struct vendor_bfloat;
-#else
-struct vendor_half;
-struct vendor_bfloat;
+/// `x`, as a conversion to 16 bits should get it. For AMD, clang would merge that conversion with the product before
+/// it into a multiply-add, which turns -0 into +0.
+TILEPOSE_HOST_DEVICE float kept_apart(float x) {
+#if defined(TILEPOSE_PLATFORM_HIP) && defined(__HIP_DEVICE_COMPILE__)
+  asm("" : "+v"(x));
 #endif
+  return x;
+}
 
-enum class number_format : std::uint8_t { half, bfloat, e4m3, e5m2, e4m3_fnuz, e5m2_fnuz };
+// AMD's two pairs of fp8 instructions have the same names on every GPU, but each GPU has its own encoding.
+#if defined(TILEPOSE_PLATFORM_HIP) && (defined(__gfx942__) || defined(__gfx950__))
+#define TILEPOSE_DETAIL_AMD_FP8
+#if defined(__gfx942__)
+inline constexpr number_format native_e4m3 = number_format::e4m3_fnuz, native_e5m2 = number_format::e5m2_fnuz;
+inline constexpr float largest_native_e4m3 = 240;
+inline constexpr std::uint16_t native_fp8_nan = 0x80;
+#else
+inline constexpr number_format native_e4m3 = number_format::e4m3, native_e5m2 = number_format::e5m2;
+inline constexpr float largest_native_e4m3 = 448;
+inline constexpr std::uint16_t native_fp8_nan = 0x7f;
+#endif
+#endif
 
 /// Rounds `x` to `Format` and returns true where an instruction does it. The bits equal the software conversion's.
 template <number_format Format>
@@ -56,10 +58,27 @@ TILEPOSE_HOST_DEVICE bool narrow_in_hardware([[maybe_unused]] float x, [[maybe_u
   }
 #elif defined(TILEPOSE_PLATFORM_HIP) && defined(__HIP_DEVICE_COMPILE__)
   if constexpr (Format == number_format::half) {
-    asm("" : "+v"(x));  // Keeps the conversion from merging with the arithmetic before it, and so its rounding.
+    x = kept_apart(x);
     bits = __builtin_isnan(x) ? std::uint16_t{0x7fff} : __builtin_bit_cast(std::uint16_t, static_cast<_Float16>(x));
     done = true;
   }
+#if defined(__gfx950__)
+  if constexpr (Format == number_format::bfloat) {
+    bits = __builtin_isnan(x) ? std::uint16_t{0x7fff} : __builtin_bit_cast(std::uint16_t, static_cast<__bf16>(x));
+    done = true;
+  }
+#endif
+#if defined(TILEPOSE_DETAIL_AMD_FP8)
+  if constexpr (Format == native_e4m3 || Format == native_e5m2) {
+    // The instruction only rounds. What it makes of a NaN, or of a value that is too large, is not used.
+    constexpr float largest = Format == native_e4m3 ? largest_native_e4m3 : 57344;
+    const float clamped = __builtin_amdgcn_fmed3f(x, -largest, largest);
+    const int pair = Format == native_e4m3 ? __builtin_amdgcn_cvt_pk_fp8_f32(clamped, clamped, 0, false)
+                                           : __builtin_amdgcn_cvt_pk_bf8_f32(clamped, clamped, 0, false);
+    bits = __builtin_isnan(x) ? native_fp8_nan : static_cast<std::uint8_t>(pair);
+    done = true;
+  }
+#endif
 #endif
   return done;
 }
@@ -86,6 +105,12 @@ TILEPOSE_HOST_DEVICE bool widen_in_hardware([[maybe_unused]] std::uint16_t bits,
     x = static_cast<float>(__builtin_bit_cast(_Float16, bits));
     done = true;
   }
+#if defined(TILEPOSE_DETAIL_AMD_FP8)
+  if constexpr (Format == native_e4m3 || Format == native_e5m2) {
+    x = Format == native_e4m3 ? __builtin_amdgcn_cvt_f32_fp8(bits, 0) : __builtin_amdgcn_cvt_f32_bf8(bits, 0);
+    done = true;
+  }
+#endif
 #endif
   return done;
 }
