@@ -61,6 +61,16 @@ variant parse_tuning(const std::string& text) {
   return parsed;
 }
 
+/// A field that does nothing on this GPU is not shown, so that noise cannot tune it.
+bool acts_on(tilepose::gpu target, detail::tuning_member field) {
+  using detail::tuning;
+  if (field == &tuning::transposing_reads) return detail::traits_of(target).transposing_reads;
+  if (field == &tuning::early_bytes || field == &tuning::signalling_threads) return !detail::runs_on_amd();
+  const bool deals =
+      field == &tuning::chiplets || field == &tuning::streaming_loads || field == &tuning::streaming_stores;
+  return !deals || detail::runs_on_amd();
+}
+
 /// Kept, because asking takes longer than timing a case.
 const runtime::kernel_attributes& attributes_of(const detail::call_description& call) {
   static std::map<const void*, runtime::kernel_attributes> known;
@@ -92,6 +102,7 @@ std::string describe_tuning() {
   const tilepose::gpu target = detail::current_gpu();
   std::string text = "device=" + runtime::device_name() + "\ntarget=" + detail::gpu_name(target) + "\n";
   for (const detail::tuning_field& field : detail::tuning_fields) {
+    if (!acts_on(target, field.member)) continue;
     text += field.name + ("=" + std::to_string(detail::tuning_for(target).*field.member)) + "\n";
   }
   return text;

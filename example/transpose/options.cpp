@@ -133,7 +133,7 @@ void describe_flags(CLI::App& app, options& o) {
   add("--k_name,--kname", "0|1", "describe the kernel (0)", [&](value v) { o.show_kernel = v.is_on(); });
   add("--warmup", "COUNT", "untimed runs (5; emulated 0)", [&](value v) { o.warmup = v.integer(0); });
   add("--repeat", "COUNT", "timed runs (20; emulated 1)", [&](value v) { o.repeat = v.integer(1); });
-  add("--pipeline", "0|1", "0: the portable exchange, 1: gfx950's transposing reads (the best)",
+  add("--pipeline", "0|1", "0: the portable exchange, 1: gfx950's transposing reads (as tuned)",
       [&](value v) { o.pipeline = static_cast<int>(v.integer(0, 1)); });
   add("--target", "GPU", "the GPU for the emulator to play, such as gfx950", [&](value v) { o.target = v.name(); });
   add("--json", "0|1", "write the result as JSON (0)", [&](value v) { o.json = v.is_on(); });

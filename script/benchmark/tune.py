@@ -9,10 +9,16 @@ from benchmark_runs import BANDWIDTH_CASES, Row, add_benchmark_flag, call_benchm
 Tuning = dict[str, int]
 
 DEFAULT_CASES = [BANDWIDTH_CASES, "--small", "--random", "40", "--sweep", "--every", "32"]
+# The fields that those cases would hardly touch.
+OWN_CASES = {"transposing_reads": [BANDWIDTH_CASES, "--family", "aligned,conv"],
+             **dict.fromkeys(["small_bytes", "medium_bytes", "word_bytes", "word_row_bytes", "large_tile_blocks",
+                              "early_bytes", "signalling_threads"], ["--sizes"])}
 # The fields that take only certain values. Every other is tried at multiples of the value it has.
 CHOICES = {"span_seam_bytes": [16, 32, 64, 128], "span_lanes": [4, 8, 16, 32], "span_threads": [128, 256, 512],
            "early_bytes": [0, 2 << 20, 4 << 20, 8 << 20], "signalling_threads": [0, 1 << 17, 1 << 18, 1 << 19],
-           "resident_tile_bytes": [0, 48 << 10, 64 << 10, 96 << 10]}
+           "resident_tile_bytes": [0, 48 << 10, 64 << 10, 96 << 10], "least_waves": [0, 8, 16, 24, 32],
+           "chiplets": [1, 2, 4, 6, 8], "streaming_loads": [0, 1], "streaming_stores": [0, 1],
+           "transposing_reads": [0, 1], "span_thread_chunks": [0, 4, 8]}
 FACTORS = [0.5, 0.75, 1.5, 2]
 LEAST_GAIN = 1.002  # less is noise
 
@@ -51,7 +57,6 @@ def main() -> None:
     parser.add_argument("--fields", help="tune only these fields, separated by commas")
     parser.add_argument("--passes", type=int, default=2, help="most passes over the fields (default: %(default)s)")
     options, cases = parser.parse_known_args()
-    cases = cases or DEFAULT_CASES
 
     lines = call_benchmark(options.benchmark, ["--show-tuning"], capture=True).splitlines()
     if not lines:
@@ -69,7 +74,8 @@ def main() -> None:
         before = dict(tuning)
         for field in fields:
             values = candidates_for(field, tuning[field])
-            scores = scores_of(options.benchmark, cases, [{**tuning, field: value} for value in values])
+            scores = scores_of(options.benchmark, cases or OWN_CASES.get(field, DEFAULT_CASES),
+                               [{**tuning, field: value} for value in values])
             tuning[field] = choose(values, scores)
             tried = ", ".join(f"{value}: {share:.3f}" if share else f"{value}: fails"
                               for value, share in sorted(zip(values, scores)))
@@ -77,7 +83,7 @@ def main() -> None:
         if tuning == before:
             break
 
-    scores = scores_of(options.benchmark, cases, [start, tuning])
+    scores = scores_of(options.benchmark, cases or DEFAULT_CASES, [start, tuning])
     if not scores[1]:
         raise SystemExit("No row: cases fail under the tuning that was found. tile_benchmark shows which.")
     print(f"\nFrom {scores[0]:.3f} to {scores[1]:.3f}. For tuning_for in include/tilepose/plan/tuning.hpp:")

@@ -13,7 +13,7 @@ using tilepose::gpu;
 using tilepose::detail::access;
 using phase_list = std::vector<std::vector<int>>;
 
-unsigned wave_size(gpu target) { return tilepose::detail::traits_of(target).wave_size; }
+unsigned wave_size(gpu target) { return tilepose::detail::traits_of(target).unit.wave_size; }
 
 phase_list runs_of(int length, int lanes) {
   phase_list phases(lanes / length);

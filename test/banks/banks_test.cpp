@@ -111,6 +111,7 @@ void expect_no_conflicts_as_shipped() {
   using detail::tile_size;
   expect_no_conflicts<Size, shipped_policy<Size, tile_size::small>>();
   expect_no_conflicts<Size, shipped_policy<Size, tile_size::large>>();
+  expect_no_conflicts<Size, detail::in_two_rounds<shipped_policy<Size, tile_size::large>>>();
   if constexpr (detail::has_reading_policy(Size)) {
     expect_no_conflicts<Size, shipped_policy<Size, tile_size::one_wave, pipeline::transposing_reads>>();
   }

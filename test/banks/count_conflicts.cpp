@@ -69,7 +69,7 @@ int main(int argc, char** argv) try {
   app.add_option("--target", targets, "sm_90, gfx942, gfx950, gfx1100 or gfx1201")
       ->delimiter(',')
       ->capture_default_str();
-  app.add_option("--pipeline", pipeline, "0: portable. 1: transposing reads. Default: the best for the target")
+  app.add_option("--pipeline", pipeline, "0: portable. 1: transposing reads. Default: as the target is tuned")
       ->check(CLI::Range(0, 1));
   CLI11_PARSE(app, argc, argv);
 

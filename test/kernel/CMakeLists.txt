@@ -1,2 +1,3 @@
 tilepose_add_test(kernel_test SOURCES tile_kernel_test.cpp LIBRARIES tile_checks)
 tilepose_add_test(test_span_encodings SOURCES span_encodings_test.cpp EMULATOR_ONLY)
+tilepose_add_test(test_chiplets SOURCES chiplets_test.cpp LIBRARIES test_support EMULATOR_ONLY)

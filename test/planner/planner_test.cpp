@@ -8,9 +8,11 @@
 #include <numeric>
 #include <optional>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "tilepose/device/permute.hpp"
+#include "tilepose/plan/span/group_planner.hpp"
 
 namespace {
 
@@ -32,11 +34,11 @@ void* address(std::uintptr_t base, int offset) {
 }
 
 /// The kernels that permute has for a call.
-kernel_list kernels_for(const call& c) {
-  static const kernel_list plain[] = {
-      permute_work<unit<1>, unit<1>>().kernels, permute_work<unit<2>, unit<2>>().kernels,
-      permute_work<unit<4>, unit<4>>().kernels, permute_work<unit<8>, unit<8>>().kernels,
-      permute_work<unit<16>, unit<16>>().kernels};
+kernel_list kernels_for(const call& c, gpu target) {
+  emulator::settings().target = target;
+  const kernel_list plain[] = {permute_work<unit<1>, unit<1>>().kernels, permute_work<unit<2>, unit<2>>().kernels,
+                               permute_work<unit<4>, unit<4>>().kernels, permute_work<unit<8>, unit<8>>().kernels,
+                               permute_work<unit<16>, unit<16>>().kernels};
   static kernel_spec converting[5];
   if (c.out_bytes == 0) return plain[floor_log2(c.bytes)];
   int count = 0;
@@ -70,8 +72,8 @@ void each_launch(const call& c, gpu target, const launch_visitor& visit) {
                           {address(1ULL << 62, c.offset * out_bytes), out_bytes, 1, out_bytes, nullptr, nullptr},
                           c.axes, {{!plain, -1}, {c.padding > 0, 0}, c.extents[0] + c.padding});
   ASSERT_TRUE(request.has_work()) << request.verdict().message();
-  simplify(request.problem, kernels_for(c));
-  each_part(request.problem, kernels_for(c), target, visit);
+  simplify(request.problem, kernels_for(c, target));
+  each_part(request.problem, kernels_for(c, target), target, visit);
 }
 
 /// The kernel of a call that takes one launch.
@@ -190,7 +192,7 @@ TEST(TilePlanner, UnusedSharedMemoryLeavesRoomForTheTunedBytesOfLargeTiles) {
         {bytes, {8192, 8192}, {1, 0}}, gpu::sm_90, [&](auto&&, const launch_plan& plan, const kernel_spec& kernel) {
           const int tile_bytes = kernel.static_shared_bytes;
           const int blocks =
-              traits_of(gpu::sm_90).unit_shared_bytes / (tile_bytes + static_cast<int>(plan.dynamic_shared_bytes));
+              traits_of(gpu::sm_90).unit.shared_bytes / (tile_bytes + static_cast<int>(plan.dynamic_shared_bytes));
           EXPECT_EQ(blocks, resident / tile_bytes) << bytes;
         });
   }
@@ -200,7 +202,7 @@ TEST_P(Planner, OnlyAnInputWhoseLinesAreMostlyReadIsPrefetched) {
   const auto prefetched = [&](const call& c) {
     std::int64_t bytes = 0;
     each_launch(c, target, [&](auto&&, const launch_plan& plan, auto&&) {
-      bytes += std::int64_t{plan.overlap.early_lines} * launch_turn::line_bytes;
+      bytes += std::int64_t{plan.overlap.early_lines} * early_start::line_bytes;
     });
     return bytes;
   };
@@ -234,12 +236,78 @@ TEST_P(Planner, AQuarterTurnOfPixelsReadsRunsLongerThanOnePixel) {
               });
 }
 
-TEST_P(Planner, OnlyATargetThatHasTransposingReadsGetsThem) {
-  each_launch({2, {8192, 4096}, {1, 0}}, target,
-              [&](const move_problem&, const launch_plan& plan, const kernel_spec& kernel) {
-                ASSERT_EQ(kernel.kind, kernel_kind::tile);
-                EXPECT_EQ(describe(plan, kernel).transposing_reads, GetParam().transposing_reads);
-              });
+/// A transpose of 2-byte elements, planned with one field of the target's row set to 1.
+std::pair<launch_plan, plan_description> plan_with(tuning_member field, std::int64_t rows, gpu target) {
+  move_problem problem(0, 2, 0, 2);
+  problem.add({rows, rows, 8192, 2, 0});
+  problem.add({4096, 4096, 2, 2 * rows, 0});
+  plan_options options(target);
+  options.aim.*field = 1;
+  const kernel_list kernels = kernels_for({2, {}, {}}, target);
+  const launch_plan plan = make_plan(problem, kernels, options);
+  return {plan, describe(plan, kernels.specs[plan.kernel])};
+}
+
+TEST_P(Planner, TransposingReadsNeedBothTheTargetAndItsRow) {
+  EXPECT_EQ(plan_with(&tuning::transposing_reads, 8192, target).second.transposing_reads, GetParam().transposing_reads);
+  EXPECT_FALSE(plan_with(&tuning::chiplets, 8192, target).second.transposing_reads);
+}
+
+TEST_P(Planner, OnlyLargeTensorsStreamAndOnlyAsTheRowSays) {
+  const auto streams = [&](tuning_member field, std::int64_t rows) {
+    const streaming found = plan_with(field, rows, target).first.deal.streams;
+    return std::pair(found.loads, found.stores);
+  };
+  EXPECT_EQ(streams(&tuning::streaming_loads, 8192), std::pair(true, false));
+  EXPECT_EQ(streams(&tuning::streaming_stores, 8192), std::pair(false, true));
+  EXPECT_EQ(streams(&tuning::streaming_loads, 256), std::pair(false, false));
+  EXPECT_EQ(streams(&tuning::chiplets, 8192), std::pair(false, false));
+}
+
+/// Written out, so that it shares no mistake with the planner.
+int waves_on_gfx942(int shared_bytes, int threads) {
+  return 128 / std::max((shared_bytes + 511) / 512, 1) * ((threads + 63) / 64);
+}
+
+TEST(Gfx942, EveryLaunchKeepsSixteenWavesAndLoadsItsTileAtOnce) {
+  std::mt19937_64 random(942);
+  std::set<kernel_kind> reached;
+  for (int turn = 0; turn < 6000 && !HasFailure(); ++turn) {
+    call c = random_call(random);
+    if (turn % 8 == 0) c = {c.bytes, {2 + turn / 8 % 7, 4096 + turn % 16 / 8}, {1, 0}};  // to a few channels
+    SCOPED_TRACE(testing::Message() << "turn " << turn << ", " << testing::PrintToString(c.extents));
+    each_launch(c, gpu::gfx942, [&](const move_problem&, const launch_plan& plan, const kernel_spec& kernel) {
+      reached.insert(kernel.kind);
+      EXPECT_GE(waves_on_gfx942(kernel.static_shared_bytes + plan.dynamic_shared_bytes, plan.threads), 16);
+      if (kernel.kind != kernel_kind::span) return;
+      const span_plan& spans = plan.spans.plan;
+      EXPECT_LE(spans.counts.most_runs * spans.layout.chunks_per_run.value, chunks_in_registers * plan.threads);
+    });
+  }
+  EXPECT_EQ(reached.size(), 6U);
+}
+
+TEST(Gfx942, TheGroupedKernelKeepsSixteenWaves) {
+  for (const int bytes : {1, 2, 4, 8, 16}) {
+    const auto plan = plan_group({kernel_kind::span, bytes, max_span_threads}, plan_options(gpu::gfx942));
+    if (!plan) FAIL() << bytes;
+    EXPECT_GE(waves_on_gfx942(plan->layout.shared_bytes, plan->threads), 16) << bytes;
+  }
+}
+
+TEST(Gfx942, TheLimitsSendNoTensorFromTheSpanKernelToTheDirectOne) {
+  std::mt19937_64 random(942);
+  plan_options unlimited(gpu::gfx942);
+  unlimited.aim.least_waves = unlimited.aim.span_thread_chunks = 0;
+  for (int turn = 0; turn < 3000; ++turn) {
+    const call c = random_call(random);
+    const kernel_list kernels = kernels_for(c, gpu::gfx942);
+    each_launch(c, gpu::gfx942, [&](const move_problem& part, const launch_plan&, const kernel_spec& kernel) {
+      const launch_plan other = make_plan(part, kernels, unlimited);
+      const bool had_spans = !other.is_split() && kernels.specs[other.kernel].kind == kernel_kind::span;
+      EXPECT_FALSE(had_spans && kernel.kind == kernel_kind::direct) << "turn " << turn;
+    });
+  }
 }
 
 TEST_P(Planner, LaunchesKeepTheLimitsAndAddUpToTheOutput) {
@@ -255,7 +323,7 @@ TEST_P(Planner, LaunchesKeepTheLimitsAndAddUpToTheOutput) {
       EXPECT_TRUE(plan.blocks >= 1 && plan.blocks < 1LL << 31 && plan.blocks * threads < 1LL << 32) << plan.blocks;
       if (kernel.kind != kernel_kind::span) return;
       EXPECT_LE(threads, max_span_threads);
-      EXPECT_EQ(threads % GetParam().wave_size, 0U);
+      EXPECT_EQ(threads % GetParam().unit.wave_size, 0);
       EXPECT_LE(plan.spans.plan.layout.shared_bytes, GetParam().shared_bytes);
     });
     const std::int64_t first = (c.extents[0] + c.padding) * (c.out_bytes == 0 ? c.bytes : c.out_bytes);
@@ -272,7 +340,7 @@ TEST_P(Planner, ALongStrideOnAFarPaddedAxisOverflowsNothing) {
     problem.add({c.extents[1], c.extents[1], 1, c.extents[0] + c.padding, 0});
     EXPECT_EQ(suits_spans(problem), padded_bits == 23) << padded_bits;
     EXPECT_GT(halve(problem).at, 0);
-    const launch_plan plan = make_plan(problem, kernels_for(c), plan_options(target));
+    const launch_plan plan = make_plan(problem, kernels_for(c, target), plan_options(target));
     EXPECT_EQ(plan.is_split(), padded_bits != 3);
   }
 }

@@ -25,7 +25,7 @@ span_box box_of(const move_problem& problem, int rows, int cols) {
 }
 
 span_target target(int sector_bytes = 32, int line_bytes = 128) {
-  span_target chosen{{}, {sector_bytes, line_bytes, 32}, {kernel_kind::span, 2, max_span_threads}};
+  span_target chosen{{}, {sector_bytes, line_bytes, 32}, {64, 64 << 10}, {kernel_kind::span, 2, max_span_threads}};
   chosen.aim.span_least_bytes = chosen.aim.span_tile_bytes = chosen.aim.span_whole_bytes = 8192;
   chosen.aim.span_run_bytes = 128;
   chosen.aim.span_aspect_percent = 100;

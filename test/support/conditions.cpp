@@ -35,7 +35,10 @@ detail::tuning small_tile_tuning(int variant, bool as_large) {
   detail::tuning row = detail::tuning_for(detail::current_gpu());
   row.small_bytes = row.word_row_bytes = 0;
   if (as_large) row.medium_bytes = row.word_bytes = 0;
+  if (!as_large) row.least_waves = 0;  // or a GPU with little shared memory would pass over some kernels
   row.large_tile_blocks = variant % 2 == 0 ? 1 << 30 : 1;
+  row.transposing_reads = variant / 2;
+  row.streaming_loads = row.streaming_stores = variant % 2;
   row.span_seam_bytes = 16 << variant;
   if (variant == 1) row.span_threads = 128;
   if (variant < 3) {
@@ -77,7 +80,7 @@ conditions conditions_for_turn(std::size_t turn) {
   chosen.thread_order = static_cast<conditions::order>(turn % 3);
   chosen.variant = static_cast<int>(turn % 5 % 4);
   chosen.target = detail::known_gpus[turn % 7].name;
-  chosen.pipeline = turn % 11 == 10 ? 0 : -1;
+  chosen.pipeline = turn % 11 == 10 ? 1 : -1;
   chosen.few_blocks = chosen.small_tiles && turn % 13 == 12;
   return chosen;
 }

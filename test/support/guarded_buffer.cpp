@@ -12,7 +12,7 @@
 
 #if defined(TILEPOSE_PLATFORM_EMULATOR) && __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
-#else
+#elif !defined(ASAN_POISON_MEMORY_REGION)  // clang 22 has them for HIP
 #define ASAN_POISON_MEMORY_REGION(start, size) static_cast<void>(0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) static_cast<void>(0)
 #endif

@@ -44,24 +44,28 @@ class tile_view {
     return {blockIdx.x % down, blockIdx.x / down};
   }
 
-  [[nodiscard]] TILEPOSE_DEVICE register_tile<element, Policy> load(std::int64_t i, std::int64_t j) const {
+  [[nodiscard]] TILEPOSE_DEVICE register_tile<element, Policy> load(std::int64_t i, std::int64_t j,
+                                                                    detail::streaming streams = {}) const {
     using map = detail::thread_map<sizeof(T), Policy>;
     register_tile<element, Policy> tile{};
-    each_vector<map>(
-        i, j, [&](int v, byte* at) { tile.vectors[v] = detail::load_packet<map::vector_bytes>(at); },
-        [&](int v, byte* at, int pieces) {
-          tile.vectors[v] = detail::load_parts<map::vector_bytes, piece>(at, pieces);
-        });
+    detail::load_together(tile.vectors, streams, [&](detail::streaming how) {
+      each_vector<map>(
+          i, j, [&](int v, byte* at) { tile.vectors[v] = detail::load_packet<map::vector_bytes>(at, how); },
+          [&](int v, byte* at, int pieces) {
+            tile.vectors[v] = detail::load_parts<map::vector_bytes, piece>(at, pieces);
+          });
+    });
     return tile;
   }
 
   template <class Map>
-  TILEPOSE_DEVICE void store(std::int64_t i, std::int64_t j, const detail::mapped_tile<element, Map>& tile) const {
+  TILEPOSE_DEVICE void store(std::int64_t i, std::int64_t j, const detail::mapped_tile<element, Map>& tile,
+                             detail::streaming streams = {}) const {
     static_assert(!std::is_const_v<T>, "tilepose: store needs a view of a matrix that is not const");
     static_assert(Map::rows == Policy::rows && Map::cols == Policy::cols,
                   "tilepose: this tile has another shape than the view's; view the output with policy::transposed");
     each_vector<Map>(
-        i, j, [&](int v, byte* at) { detail::store_packet(at, tile.vectors[v]); },
+        i, j, [&](int v, byte* at) { detail::store_packet(at, tile.vectors[v], streams); },
         [&](int v, byte* at, int pieces) { detail::store_parts<piece>(at, tile.vectors[v], pieces); });
   }
 

@@ -22,7 +22,7 @@ constexpr auto tile_kernels() {
     return kernel_set<>{};
   } else {
     return kernel_set<shipped_tile_kernel<Bytes, tile_size::small>, shipped_tile_kernel<Bytes, tile_size::large>>{} +
-           kernels_if<platform_has_transposing_reads && has_reading_policy(Bytes),
+           kernels_if<platform_has_amd_gpus && has_reading_policy(Bytes),
                       shipped_tile_kernel<Bytes, tile_size::one_wave, pipeline::transposing_reads>>{};
   }
 }

@@ -45,8 +45,10 @@ status flush_group(grouped_kernel<Bytes>& kernel, const call_options& options) {
     options.description->add(describe_spans(plan.layout, Bytes, group.blocks, plan.threads),
                              entry_of<grouped_kernel<Bytes>>());
   } else if (group.count > 0) {
+    const launch_turn turn =
+        launch_turn::of({}, plan_deal(group.blocks, plan.threads, tensor_size::medium, options.planning.aim));
     error = launch_dependent<dependent_entry<grouped_kernel<Bytes>>>(
-        group.blocks, plan.threads, plan.layout.shared_bytes, options.stream, launch_turn{}, kernel);
+        group.blocks, plan.threads, plan.layout.shared_bytes, options.stream, turn, kernel);
   }
   group.count = 0;
   group.blocks = 0;

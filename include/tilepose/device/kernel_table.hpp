@@ -3,8 +3,8 @@
 #pragma once
 
 #include "tilepose/device/launch.hpp"
+#include "tilepose/device/lean_kernels.hpp"
 #include "tilepose/kernel/span/span_kernel.hpp"
-#include "tilepose/kernel/tile_kernel.hpp"
 #include "tilepose/plan/launch_plan.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -110,9 +110,9 @@ struct matrix_kernel_traits {
   }
 };
 
-template <class Hook>
-struct kernel_traits<word_kernel<Hook>>
-    : matrix_kernel_traits<word_kernel<Hook>, Hook, kernel_kind::word, &launch_plan::words> {};
+template <class Hook, int Crowd>
+struct kernel_traits<word_kernel<Hook, Crowd>>
+    : matrix_kernel_traits<word_kernel<Hook, Crowd>, Hook, kernel_kind::word, &launch_plan::words> {};
 template <class Hook>
 struct kernel_traits<channel_kernel<Hook>>
     : matrix_kernel_traits<channel_kernel<Hook>, Hook, kernel_kind::channel, &launch_plan::channels> {};
@@ -127,8 +127,9 @@ status run_plan(const launch_plan& plan, const operands& on, stream_t stream) {
   if (static_bytes > 0 && static_bytes + plan.dynamic_shared_bytes > max_shared_bytes) {
     allow_dynamic_shared(entry_of<Kernel>(), plan.dynamic_shared_bytes);
   }
-  const launch_turn turn{reinterpret_cast<const unsigned char*>(base_of(on.in) + plan.overlap.input_start),
-                         plan.overlap.early_lines, plan.overlap.first_signalling_block};
+  const early_start early{reinterpret_cast<const unsigned char*>(base_of(on.in) + plan.overlap.input_start),
+                          plan.overlap.early_lines, plan.overlap.first_signalling_block};
+  const launch_turn turn = launch_turn::of(early, plan.deal);
   return launch_result(launch_dependent<dependent_entry<Kernel>>(static_cast<unsigned>(plan.blocks), plan.threads,
                                                                  plan.dynamic_shared_bytes, stream, turn,
                                                                  kernel_traits<Kernel>::bind(plan, on)));
@@ -144,17 +145,29 @@ struct kernel_table : kernel_list {
 };
 
 template <class... Kernels>
+const kernel_table& table_of() {
+  static constexpr kernel_spec specs[] = {kernel_traits<Kernels>::spec()...};
+  static const kernel_functions functions[] = {{run_plan<Kernels>, entry_of<Kernels>}...};
+  static const kernel_table all{{specs, sizeof...(Kernels)}, functions};
+  return all;
+}
+
+template <class... Kernels>
 struct kernel_set {
   template <class... More>
   constexpr kernel_set<Kernels..., More...> operator+(kernel_set<More...>) const {
     return {};
   }
 
+  /// For the calling thread's device. Only the emulator compiles both vendors' forms.
   static const kernel_table& table() {
-    static constexpr kernel_spec specs[] = {kernel_traits<Kernels>::spec()...};
-    static const kernel_functions functions[] = {{run_plan<Kernels>, entry_of<Kernels>}...};
-    static const kernel_table all{{specs, sizeof...(Kernels)}, functions};
-    return all;
+    if constexpr (!platform_has_nvidia_gpus) {
+      return table_of<lean_form<Kernels>...>();
+    } else if constexpr (!platform_has_amd_gpus) {
+      return table_of<Kernels...>();
+    } else {
+      return runs_on_amd() ? table_of<lean_form<Kernels>...>() : table_of<Kernels...>();
+    }
   }
 };
 

@@ -5,7 +5,7 @@
 
 #include "tilepose/core/arithmetic.hpp"
 #include "tilepose/core/status.hpp"
-#include "tilepose/kernel/dependent_launch.hpp"
+#include "tilepose/kernel/launch_turn.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {

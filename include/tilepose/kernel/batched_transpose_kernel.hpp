@@ -39,19 +39,20 @@ class batched_transpose_kernel {
   [[nodiscard]] std::int64_t blocks() const { return blocks_; }
 
   TILEPOSE_DEVICE void operator()(storage& shared) const {
-    move_tile(shared, [] {});
+    move_tile(shared, blockIdx.x, {}, [] {});
   }
 
  protected:
   template <class BeforeLoads>
-  TILEPOSE_DEVICE void move_tile(storage& shared, BeforeLoads before_loads) const {
-    std::uint32_t matrix = blockIdx.x;
+  TILEPOSE_DEVICE void move_tile(storage& shared, std::uint32_t tile, detail::streaming streams,
+                                 BeforeLoads before_loads) const {
+    std::uint32_t matrix = tile;
     const std::uint32_t i = tile_rows_.take_digit(matrix);  // successive blocks continue the output's rows
     const std::uint32_t j = tile_cols_.take_digit(matrix);
     const auto source = tiled<Policy, Edges>(advanced(in_, matrix * in_batch_stride_));
     const auto target = tiled<typename Policy::transposed, Edges>(advanced(out_, matrix * out_batch_stride_));
     before_loads();
-    target.store(j, i, transpose(source.load(i, j), shared));
+    target.store(j, i, transpose(source.load(i, j, streams), shared), streams);
   }
 
  private:

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "tilepose/kernel/axis_walk.hpp"
-#include "tilepose/kernel/dependent_launch.hpp"
 #include "tilepose/kernel/element_hook.hpp"
+#include "tilepose/kernel/launch_turn.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -58,8 +58,9 @@ struct channel_kernel {
   index_steps_if<Hook::indexed> steps;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
-    const std::uint32_t working = lesser(plan.vectors - blockIdx.x * threads, threads);  // the threads that have pixels
-    const walk_place mine = place_in(plan.walk, steps, blockIdx.x * threads + lesser(working - 1, threadIdx.x));
+    const std::uint32_t working =
+        lesser(plan.vectors - turn.block() * threads, threads);  // the threads that have pixels
+    const walk_place mine = place_in(plan.walk, steps, turn.block() * threads + lesser(working - 1, threadIdx.x));
     turn.await();
     with_channels([&](auto count) {
       constexpr int channels = decltype(count)::value;
@@ -119,6 +120,7 @@ struct channel_kernel {
     packet<out_width> planes[Channels];
     TILEPOSE_DETAIL_UNROLL
     for (int v = 0; v < Channels; ++v) vectors[v] = load_packet<in_width>(in + mine.in + v * in_width);
+    end_loads(vectors);
     TILEPOSE_DETAIL_UNROLL
     for (int c = 0; c < Channels; ++c) planes[c] = hooked(transposed<in_bytes, pixels, Channels>(vectors, c), mine, c);
     // Places fit in 32 bits, but with those nvcc spills registers at 8 channels.
@@ -145,6 +147,7 @@ struct channel_kernel {
     for (int c = 0; c < Channels; ++c) {
       if (!is_padding(c)) planes[c] = load_packet<in_width>(in + (mine.in + c * plan.layout.plane_stride));
     }
+    end_loads(planes);
     store_shared(staged_place(threadIdx.x), to_packet(mine.out));
     TILEPOSE_DETAIL_UNROLL
     for (int c = 0; c < Channels; ++c) {

@@ -14,8 +14,8 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-/// What one launch prefetches, and which of its blocks let the next kernel start. Every kernel gets it as an argument.
-struct launch_turn {
+/// What one launch prefetches, and which of its blocks let the next kernel start.
+struct early_start {
   static constexpr std::uint32_t line_bytes = 128;
 
   const unsigned char* input = nullptr;
@@ -33,12 +33,6 @@ struct launch_turn {
   /// only the grid's last blocks give one.
   TILEPOSE_DEVICE void let_next_kernel_start() const {
     if (blockIdx.x >= first_signalling_block) signal_later_kernels();
-  }
-
-  /// What most kernels do between their set-up and their first load.
-  TILEPOSE_DEVICE void await() const {
-    wait_for_earlier_kernels();
-    let_next_kernel_start();
   }
 };
 

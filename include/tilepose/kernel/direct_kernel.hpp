@@ -3,8 +3,8 @@
 #pragma once
 
 #include "tilepose/kernel/axis_walk.hpp"
-#include "tilepose/kernel/dependent_launch.hpp"
 #include "tilepose/kernel/element_hook.hpp"
+#include "tilepose/kernel/launch_turn.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -43,7 +43,7 @@ struct direct_kernel {
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
     using input = typename Hook::input;
     using output = typename Hook::output;
-    const std::uint32_t first = blockIdx.x * (threads * items) + threadIdx.x;
+    const std::uint32_t first = turn.block() * (threads * items) + threadIdx.x;
     place places[items] = {};
     packet<sizeof(input)> values[items] = {};
     TILEPOSE_DETAIL_UNROLL
@@ -51,17 +51,20 @@ struct direct_kernel {
       places[i] = place_of(lesser(first + i * threads, plan.elements - 1));  // no branch comes between the loads
     }
     turn.await();
-    TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < items; ++i) {
-      if (!places[i].is_padding) values[i] = load_element<input>(in + static_cast<std::int64_t>(places[i].in));
-    }
+    load_together(values, turn.streams(), [&](streaming how) {
+      TILEPOSE_DETAIL_UNROLL
+      for (int i = 0; i < items; ++i) {
+        if (!places[i].is_padding) values[i] = load_element<input>(in + static_cast<std::int64_t>(places[i].in), how);
+      }
+    });
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < items; ++i) {
       if (first + i * threads >= plan.elements) continue;
       unsigned char* const to = out + places[i].out;
       packet<sizeof(output)> old{};
       if (hook.reads_output()) old = load_element<output>(to);
-      store_element<output>(to, places[i].is_padding ? hook.fill : hook(values[i], places[i].index, old));
+      store_element<output>(to, places[i].is_padding ? hook.fill : hook(values[i], places[i].index, old),
+                            turn.streams());
     }
   }
 

@@ -42,7 +42,7 @@ struct plane_kernel {
   index_steps_if<Hook::indexed> steps;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
-    const walk_place corner = place_in(plan.grid, steps, blockIdx.x);
+    const walk_place corner = place_in(plan.grid, steps, turn.block());
     const std::uint32_t channel = threadIdx.x / plane_lanes;
     const tile mine{
         in + corner.in, out + corner.out,          lesser(plan.pixels - corner.digits[0] * tile_pixels, tile_pixels),
@@ -71,15 +71,16 @@ struct plane_kernel {
    public:
     static constexpr int width = per_vector * Bytes;
 
-    TILEPOSE_DEVICE run_share(const void* start, std::uint32_t elements)
-        : past_vector_(static_cast<std::uint32_t>(address_of(start)) % width),
+    TILEPOSE_DEVICE run_share(const void* start, std::uint32_t elements, std::uint32_t threads)
+        : threads_(threads),
+          past_vector_(static_cast<std::uint32_t>(address_of(start)) % width),
           bytes_(elements * Bytes),
           head_(lesser((width - past_vector_) % width, bytes_)),
           vectors_((bytes_ - head_) / width) {}
 
-    [[nodiscard]] TILEPOSE_DEVICE bool has_vector(int v) const { return threadIdx.x + v * blockDim.x < vectors_; }
+    [[nodiscard]] TILEPOSE_DEVICE bool has_vector(int v) const { return threadIdx.x + v * threads_ < vectors_; }
     [[nodiscard]] TILEPOSE_DEVICE std::uint32_t vector(int v) const {
-      return head_ + (threadIdx.x + v * blockDim.x) * width;
+      return head_ + (threadIdx.x + v * threads_) * width;
     }
     [[nodiscard]] TILEPOSE_DEVICE bool has_loose() const { return loose() < bytes_; }
     [[nodiscard]] TILEPOSE_DEVICE std::uint32_t loose() const {
@@ -90,7 +91,7 @@ struct plane_kernel {
     }
 
    private:
-    std::uint32_t past_vector_, bytes_, head_, vectors_;
+    std::uint32_t threads_, past_vector_, bytes_, head_, vectors_;
   };
 
   /// The number in the run of the element that this thread has in a pass.
@@ -121,7 +122,7 @@ struct plane_kernel {
   }
 
   TILEPOSE_DEVICE void split(const tile& mine, const launch_turn& turn) const {
-    const run_share<in_bytes> run(mine.in, mine.pixels * plan.layout.channels);
+    const run_share<in_bytes> run(mine.in, mine.pixels * plan.layout.channels, turn.threads());
     stage(mine.in, run, turn);
     __syncthreads();
     const bool is_padding = Hook::padded && mine.channel >= plan.layout.channels;
@@ -148,7 +149,7 @@ struct plane_kernel {
 
   TILEPOSE_DEVICE void interleave(const tile& mine, const launch_turn& turn) const {
     constexpr int width = run_share<out_bytes>::width;
-    const run_share<out_bytes> run(mine.out, mine.pixels * plan.layout.channels);
+    const run_share<out_bytes> run(mine.out, mine.pixels * plan.layout.channels, turn.threads());
     const bool is_padding = Hook::padded && mine.channel >= plan.layout.planes;
     const int left = is_padding ? 0 : static_cast<int>(mine.pixels - mine.lane);
     const unsigned char* const from = mine.in + (is_padding ? 0 : in_planes(mine, in_bytes));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tilepose/kernel/batched_transpose_kernel.hpp"
-#include "tilepose/kernel/dependent_launch.hpp"
+#include "tilepose/kernel/launch_turn.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -13,7 +13,7 @@ struct tile_kernel : batched_transpose_kernel<T, Policy, Edges> {
   using batched_transpose_kernel<T, Policy, Edges>::batched_transpose_kernel;
 
   TILEPOSE_DEVICE void operator()(typename block_transpose<T, Policy>::storage& shared, const launch_turn& turn) const {
-    this->move_tile(shared, [&] { turn.await(); });
+    this->move_tile(shared, turn.block(), turn.streams(), [&] { turn.await(); });
   }
 };
 

@@ -15,8 +15,8 @@
 #pragma once
 
 #include "tilepose/kernel/axis_walk.hpp"
-#include "tilepose/kernel/dependent_launch.hpp"
 #include "tilepose/kernel/element_hook.hpp"
+#include "tilepose/kernel/launch_turn.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -49,13 +49,14 @@ struct word_plan {
   short_walk grid;  // first down the matrix, then across it, then through the batch
 };
 
-template <class Hook>
+/// `Crowd` multiplies the tile's usual threads.
+template <class Hook, int Crowd = 1>
 struct word_kernel {
   static constexpr int in_bytes = sizeof(typename Hook::input);
   static constexpr int out_bytes = sizeof(typename Hook::output);
   static constexpr int most_rows = word_tile_for(in_bytes, out_bytes).rows;
   static constexpr int most_cols = word_tile_for(in_bytes, out_bytes).cols;
-  static constexpr int threads = word_tile_for(in_bytes, out_bytes).threads;
+  static constexpr int threads = Crowd * word_tile_for(in_bytes, out_bytes).threads;
   static constexpr int seam_bytes = word_tile_for(in_bytes, out_bytes).seam_bytes;
 
   /// How the threads lie over one side's `Rows` rows of `Length` elements: `lanes` words of each of `step` rows. They
@@ -89,7 +90,7 @@ struct word_kernel {
   index_steps_if<Hook::indexed> steps;
 
   TILEPOSE_DEVICE void operator()(storage& shared, const launch_turn& turn) const {
-    const walk_place corner = place_in(plan.grid, steps, blockIdx.x);
+    const walk_place corner = place_in(plan.grid, steps, turn.block());
     const tile mine{static_cast<int>(corner.digits[0]) * plan.tile_rows - plan.halo_rows,
                     static_cast<int>(corner.digits[1]) * plan.tile_cols,
                     plan.in_begin + corner.in - plan.halo_rows * plan.in_stride, plan.out_begin + corner.out,

@@ -6,6 +6,15 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
+/// A policy whose tile takes half as much shared memory, for GPUs that have little.
+template <class Policy>
+struct in_two_rounds : Policy {};
+
+template <class Policy>
+inline constexpr int least_rounds = 1;
+template <class Policy>
+inline constexpr int least_rounds<in_two_rounds<Policy>> = 2;
+
 /// Patch (i, j) of the input is patch (j, i) of the output, so thread (i, j) hands all that it holds to thread (j, i).
 /// Shared memory has one line per vector of a thread, with one slot per receiving thread. A tile too large for it goes
 /// in rounds of a few lines.
@@ -23,7 +32,8 @@ struct exchange_layout {
   static constexpr int across = input_map::threads_across;
   static constexpr int slot_bytes = Policy::store_bytes;
   static constexpr int lines = output_map::vectors;
-  static constexpr int rounds = divide_up(lines, max_shared_bytes / (threads * slot_bytes));
+  static constexpr int rounds =
+      greater(divide_up(lines, max_shared_bytes / (threads * slot_bytes)), least_rounds<Policy>);
   static constexpr int lines_per_round = divide_up(lines, rounds);
   static constexpr int bytes = lines_per_round * threads * slot_bytes;
 

@@ -51,6 +51,11 @@ inline bool suits_channel_kernel(const move_problem& problem, const matrix_axes&
          (out_starts & (found.per_vector * problem.out_bytes - 1)) == 0;
 }
 
+inline int channel_shared_bytes(const move_problem& problem, const channel_axes& found) {
+  const int staged = staged_vectors(static_cast<int>(found.layout.channels)) * found.per_vector * problem.out_bytes;
+  return found.layout.to_planes ? 0 : channel_table_bytes + channel_threads * staged;
+}
+
 inline launch_plan plan_channels(const move_problem& problem, const matrix_axes& matrices, const channel_axes& found,
                                  int kernel, const plan_options& options) {
   const std::int64_t per_plane = found.pixels.extent >> floor_log2(found.per_vector);
@@ -65,8 +70,7 @@ inline launch_plan plan_channels(const move_problem& problem, const matrix_axes&
   walk_batch(plan.walk, steps, 1, problem, matrices);
   steps.row = found.channels.index_step;
   steps.col = 0;
-  const int staged = staged_vectors(static_cast<int>(found.layout.channels)) * found.per_vector * problem.out_bytes;
-  if (!found.layout.to_planes) launch.dynamic_shared_bytes = channel_table_bytes + channel_threads * staged;
+  launch.dynamic_shared_bytes = channel_shared_bytes(problem, found);
   return launch;
 }
 

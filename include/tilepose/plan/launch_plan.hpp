@@ -34,7 +34,7 @@ struct matrix_launch {
   matrix_index_steps steps;
 };
 
-/// A launch_turn without its pointer.
+/// An early_start without its pointer.
 struct overlap_plan {
   std::int64_t input_start = 0;
   std::uint32_t early_lines = 0;
@@ -68,6 +68,7 @@ struct launch_plan {
   std::int64_t in_start = 0;
   std::int64_t out_start = 0;
   overlap_plan overlap;
+  block_deal deal{chiplet_order::of(1, 0), 0, {}};
   union {
     split_point split;
     matrix_batch matrices;

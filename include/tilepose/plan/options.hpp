@@ -9,7 +9,7 @@ namespace detail {
 
 /// Numbered as the programs' flags are.
 enum class pipeline_choice {
-  best = -1,
+  best = -1,  // as the tuning row says
   portable,
   transposing_reads,  // wherever they can be used, however badly the tiles are filled
 };
@@ -26,6 +26,12 @@ struct plan_options {
   span_memo* memo = nullptr;             // where to keep plans that are slow to make
 
   [[nodiscard]] constexpr const memory_geometry& memory() const { return traits_of(target).memory; }
+  [[nodiscard]] constexpr const compute_unit& unit() const { return traits_of(target).unit; }
+
+  /// Whether blocks with so much shared memory leave a unit the waves that the tuning asks for.
+  [[nodiscard]] constexpr bool keeps_waves(int shared_bytes, int threads) const {
+    return aim.least_waves == 0 || unit().waves_with(shared_bytes, threads) >= aim.least_waves;
+  }
 };
 
 enum class kernel_kind { tile, word, channel, plane, span, direct };

@@ -20,7 +20,7 @@ inline overlap_plan plan_overlap(const move_problem& problem, const launch_plan&
   const auto reach = static_cast<std::int64_t>(input.end - input.begin);
   if (reach / 2 > problem.elements() * problem.in_bytes) return overlap;  // most of its lines are not needed
   overlap.input_start = static_cast<std::int64_t>(input.begin);
-  overlap.early_lines = static_cast<std::uint32_t>(lesser(reach, aim.early_bytes)) / launch_turn::line_bytes;
+  overlap.early_lines = static_cast<std::uint32_t>(lesser(reach, aim.early_bytes)) / early_start::line_bytes;
   return overlap;
 }
 

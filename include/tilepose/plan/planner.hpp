@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilepose/plan/channel_planner.hpp"
+#include "tilepose/plan/deal_planner.hpp"
 #include "tilepose/plan/direct_planner.hpp"
 #include "tilepose/plan/overlap_planner.hpp"
 #include "tilepose/plan/span/span_planner.hpp"
@@ -40,7 +41,8 @@ inline launch_plan choose_kernel(const move_problem& problem, const kernel_list&
   }
   if (const std::optional<channel_axes> few = as_channels(problem, matrices)) {
     if (const int channel = find(kernel_kind::channel);
-        channel >= 0 && suits_channel_kernel(problem, matrices, *few, size, kernels.specs[channel])) {
+        channel >= 0 && suits_channel_kernel(problem, matrices, *few, size, kernels.specs[channel]) &&
+        options.keeps_waves(channel_shared_bytes(problem, *few), channel_threads)) {
       return plan_channels(problem, matrices, *few, channel, options);
     }
     if (const int plane = find(kernel_kind::plane); plane >= 0 && suits_plane_kernel(problem, *few, size)) {
@@ -49,8 +51,10 @@ inline launch_plan choose_kernel(const move_problem& problem, const kernel_list&
   }
   if (const int word = find(kernel_kind::word); word >= 0 && mean_bytes(problem) <= options.aim.word_bytes) {
     const word_tiling tiling(problem, matrices);
-    if (suits_word_kernel(problem, matrices, tiling, size, options.aim)) {
-      return plan_words(problem, matrices, tiling, word, options);
+    const kernel_spec& spec = kernels.specs[word];
+    if (suits_word_kernel(problem, matrices, tiling, size, options.aim) &&
+        options.keeps_waves(spec.static_shared_bytes, spec.threads)) {
+      return plan_words(problem, matrices, tiling, word, spec.threads, options);
     }
   }
   const int span = find(kernel_kind::span);
@@ -63,7 +67,9 @@ inline launch_plan choose_kernel(const move_problem& problem, const kernel_list&
 /// The problem's output is not empty, and `kernels` can move its unit.
 inline launch_plan make_plan(const move_problem& problem, const kernel_list& kernels, const plan_options& options) {
   launch_plan plan = choose_kernel(problem, kernels, options);
-  if (!plan.is_split()) plan.overlap = plan_overlap(problem, plan, kernels.specs[plan.kernel].kind, options.aim);
+  if (plan.is_split()) return plan;
+  plan.overlap = plan_overlap(problem, plan, kernels.specs[plan.kernel].kind, options.aim);
+  plan.deal = plan_deal(plan.blocks, plan.threads, size_of(problem, options.aim), options.aim);
   return plan;
 }
 

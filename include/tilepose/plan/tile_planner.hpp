@@ -45,7 +45,9 @@ inline int choose_tiles(const move_problem& problem, const matrix_axes& matrices
   // small elements.
   if (matrices.col_axis != 1 && size == tensor_size::large && bytes >= 4) return -1;
 
-  const bool may_read = traits_of(options.target).transposing_reads && options.pipeline != pipeline_choice::portable;
+  const bool wants_reads = options.pipeline == pipeline_choice::best ? options.aim.transposing_reads != 0
+                                                                     : options.pipeline != pipeline_choice::portable;
+  const bool may_read = wants_reads && traits_of(options.target).transposing_reads;
   const int reading = may_read ? best_tile(problem, matrices, kernels, pipeline::transposing_reads, options.aim) : -1;
   if (reading >= 0 && options.pipeline == pipeline_choice::transposing_reads) return reading;
   const int kernel = reading >= 0 ? reading : best_tile(problem, matrices, kernels, pipeline::portable, options.aim);
@@ -68,7 +70,7 @@ inline std::uint32_t spacing_bytes(const kernel_spec& spec, const plan_options& 
   const int tile_bytes = spec.static_shared_bytes;
   if (spec.tile.edge == edges::masked || tile_bytes < least_tile_bytes || spec.threads == max_block_threads) return 0;
   const int resident = options.aim.resident_tile_bytes / tile_bytes;
-  const int too_much_for_one_more = traits_of(options.target).unit_shared_bytes / (resident + 1) + 1;
+  const int too_much_for_one_more = options.unit().shared_bytes / (resident + 1) + 1;
   return resident < 2 ? 0 : lesser(greater(too_much_for_one_more - tile_bytes, 0), max_shared_bytes);
 }
 

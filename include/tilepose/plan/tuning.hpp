@@ -3,7 +3,8 @@
 
 #include <climits>
 
-#include "tilepose/core/arithmetic.hpp"
+#include "tilepose/kernel/chiplets.hpp"
+#include "tilepose/kernel/span/chunk_copy.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -30,6 +31,18 @@ struct tuning {
   /// On a large tensor, memory is faster if a multiprocessor holds no more than so many bytes of large tiles. 0 is no
   /// limit.
   int resident_tile_bytes = 0;
+  /// A block's shared memory must leave room for so many waves on a multiprocessor.
+  int least_waves = 0;
+
+  // These four act on AMD only.
+  /// Successive blocks go to so many chiplets in turn. Each is given a range of neighbouring tiles.
+  int chiplets = 1;
+  /// With 1, the tile, span and direct kernels read a large tensor with non-temporal loads,
+  int streaming_loads = 0;
+  /// or write it with non-temporal stores.
+  int streaming_stores = 0;
+  /// With 1, the tile kernel uses transposing reads where the GPU has them.
+  int transposing_reads = 0;
 
   /// The span kernel's box grows until it has at least this size,
   int span_least_bytes = 8192;
@@ -53,10 +66,32 @@ struct tuning {
   int span_thread_bytes = 64;
   /// but no more threads than this.
   int span_threads = 256;
+  /// Even so, no thread loads more chunks than this. 0 is no limit.
+  int span_thread_chunks = 0;
 };
+
+/// Not measured, but worked out from a GPU's compute units and the L2 cache of one chiplet.
+constexpr tuning amd_tuning(int units, int chiplets, int cache_bytes) {
+  tuning row;
+  row.large_tile_blocks = 4 * units;  // as on sm_90
+  row.least_waves = 16;
+  row.chiplets = chiplets;
+  row.span_reuse_bytes = cache_bytes / 4;  // the output passes through too, and half is left as a margin
+  row.span_thread_chunks = chunks_in_registers;
+  return row;
+}
 
 constexpr tuning tuning_for(gpu target) {
   tuning row;
+  if (target == gpu::gfx90a) row = amd_tuning(110, 1, 8 << 20);  // one die of an MI250X
+  if (target == gpu::gfx942) row = amd_tuning(304, 8, 4 << 20);  // MI300X
+  if (target == gpu::gfx1100) row = amd_tuning(96, 1, 6 << 20);  // Radeon RX 7900 XTX
+  if (target == gpu::gfx1201) row = amd_tuning(64, 1, 8 << 20);  // Radeon RX 9070 XT
+  if (target == gpu::gfx950) {                                   // MI355X
+    row = amd_tuning(256, 8, 4 << 20);
+    row.span_least_bytes = 16384;  // 160 KiB of LDS hold the larger tiles of sm_90,
+    row.span_lanes = 16;           // and 64 banks serve 16 vectors at once
+  }
   if (target == gpu::sm_90) {  // measured on H100 80GB HBM3 and H200
     row.small_bytes = 600 << 10;
     row.early_bytes = 4 << 20;
@@ -100,6 +135,11 @@ inline constexpr tuning_field tuning_fields[] = {
     {"signalling_threads", &tuning::signalling_threads, 0, INT_MAX},
     {"large_tile_blocks", &tuning::large_tile_blocks, 0, INT_MAX},
     {"resident_tile_bytes", &tuning::resident_tile_bytes, 0, INT_MAX},
+    {"least_waves", &tuning::least_waves, 0, 32},
+    {"chiplets", &tuning::chiplets, 1, max_chiplets},
+    {"streaming_loads", &tuning::streaming_loads, 0, 1},
+    {"streaming_stores", &tuning::streaming_stores, 0, 1},
+    {"transposing_reads", &tuning::transposing_reads, 0, 1},
     {"span_least_bytes", &tuning::span_least_bytes, 0, 1 << 20},
     {"span_run_bytes", &tuning::span_run_bytes, 0, 1 << 16},
     {"span_tile_bytes", &tuning::span_tile_bytes, 1, 1 << 20},
@@ -111,6 +151,7 @@ inline constexpr tuning_field tuning_fields[] = {
     {"span_lanes", &tuning::span_lanes, 1, 32, tuning_field::among::powers_of_two},
     {"span_thread_bytes", &tuning::span_thread_bytes, 1, 1 << 16},
     {"span_threads", &tuning::span_threads, 64, 512, tuning_field::among::whole_waves},
+    {"span_thread_chunks", &tuning::span_thread_chunks, 0, 64},
 };
 
 }  // namespace detail

@@ -14,6 +14,12 @@ struct packet {
   std::uint32_t words[(Bytes + 3) / 4];
 };
 
+/// Which of a kernel's global accesses are non-temporal: they tell the cache that their lines are not needed again.
+struct streaming {
+  bool loads = false;
+  bool stores = false;
+};
+
 enum class access { global_read, global_write, shared_read, shared_write, transposing_read };
 
 }  // namespace detail

@@ -40,6 +40,10 @@ inline gpu current_gpu() {
   });
 }
 
+inline constexpr bool platform_has_amd_gpus = false;
+inline constexpr bool platform_has_nvidia_gpus = true;
+TILEPOSE_HOST_DEVICE constexpr bool runs_on_amd() { return false; }
+
 /// Takes the launch's own result: cudaGetLastError would consume an earlier error that belongs to the caller.
 template <class... Parameters>
 const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
@@ -96,6 +100,11 @@ TILEPOSE_DEVICE std::int64_t pinned(std::int64_t value) {
   return value;
 }
 
+template <class T>
+TILEPOSE_HOST_DEVICE const T& whole_words(const T& argument) {
+  return argument;
+}
+
 template <int Bytes>
 struct native_vector;
 template <>
@@ -106,6 +115,15 @@ template <>
 struct native_vector<16> {
   using type = uint4;
 };
+
+template <int Bytes, int Count>
+TILEPOSE_DEVICE void end_loads(packet<Bytes> (&)[Count]) {}
+
+inline constexpr bool platform_can_stream = false;
+template <class Word>
+TILEPOSE_DEVICE Word load_streaming(const Word* address);
+template <class Word>
+TILEPOSE_DEVICE void store_streaming(Word* address, Word word);
 
 TILEPOSE_DEVICE std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, std::uint32_t selector) {
   return __byte_perm(a, b, selector);
@@ -135,8 +153,6 @@ TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
 TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*) {}
 TILEPOSE_DEVICE void wait_for_async_copies() {}
 #endif
-
-inline constexpr bool platform_has_transposing_reads = false;
 
 TILEPOSE_DEVICE bool has_transposing_reads() { return false; }
 template <int ElementBytes>

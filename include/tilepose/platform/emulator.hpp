@@ -39,6 +39,10 @@ namespace detail {
 
 inline gpu current_gpu() { return emulator::settings().target; }
 
+inline constexpr bool platform_has_amd_gpus = true;
+inline constexpr bool platform_has_nvidia_gpus = true;
+inline bool runs_on_amd() { return current_gpu() != gpu::sm_90 && current_gpu() != gpu::unknown; }
+
 inline void check_shared_bytes(std::size_t bytes) {
   const gpu_traits& target = traits_of(current_gpu());
   if (bytes <= target.shared_bytes) return;
@@ -98,10 +102,24 @@ inline void allow_dynamic_shared(const void*, std::uint32_t) {}
 
 inline std::int64_t pinned(std::int64_t value) { return value; }
 
+template <class T>
+const T& whole_words(const T& argument) {
+  return argument;
+}
+
 template <int Bytes>
 struct native_vector {
   using type = packet<Bytes>;
 };
+
+template <int Bytes, int Count>
+void end_loads(packet<Bytes> (&)[Count]) {}
+
+inline constexpr bool platform_can_stream = false;
+template <class Word>
+Word load_streaming(const Word* address);
+template <class Word>
+void store_streaming(Word* address, Word word);
 
 inline std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, std::uint32_t selector) {
   const std::uint64_t both = std::uint64_t{b} << 32 | a;
@@ -121,7 +139,10 @@ inline void note_access(access kind, const void* address, int bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {
     emulator_stop("misaligned %d-byte access at %p", bytes, address);
   }
-  if (kind == access::global_read || kind == access::global_write) return expect_to_have_waited("used global memory");
+  if (kind == access::global_read || kind == access::global_write) {
+    if (active_launch_observer != nullptr) active_launch_observer->on_global_access(kind, address, bytes);
+    return expect_to_have_waited("used global memory");
+  }
   if (active_observer == nullptr) return;
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
   active_observer->on_access(thread, kind, address, bytes);
@@ -145,8 +166,6 @@ inline void note_shared_storage(void* storage, std::size_t bytes) {
   check_shared_bytes(bytes);
   block_runner::instance().poison_once(storage, bytes);
 }
-
-inline constexpr bool platform_has_transposing_reads = true;
 
 inline bool has_transposing_reads() { return traits_of(current_gpu()).transposing_reads; }
 

@@ -60,25 +60,39 @@ struct memory_geometry {
 
 inline constexpr int bank_bytes = 4;
 
+/// A multiprocessor, or a compute unit.
+struct compute_unit {
+  int wave_size;
+  int shared_bytes;
+
+  /// The most blocks that its shared memory holds. AMD hands that out in pieces of 512 bytes.
+  [[nodiscard]] constexpr int blocks_with(int block_bytes) const {
+    return shared_bytes / ((block_bytes > 0 ? block_bytes + 511 : 512) / 512 * 512);
+  }
+  /// And their waves.
+  [[nodiscard]] constexpr int waves_with(int block_bytes, int threads) const {
+    return blocks_with(block_bytes) * ((threads + wave_size - 1) / wave_size);
+  }
+};
+
 struct gpu_traits {
   gpu id;
   const char* name;
-  unsigned wave_size;
   std::size_t shared_bytes;  // the most that one block gets without opting in
-  int unit_shared_bytes;     // of a multiprocessor or compute unit
+  compute_unit unit;
   memory_geometry memory;
   bool transposing_reads;
 };
 
 /// In the order of `gpu`.
 inline constexpr gpu_traits known_gpus[] = {
-    {gpu::unknown, "unknown", 32, 48 << 10, 48 << 10, {32, 128, 32}, false},
-    {gpu::sm_90, "sm_90", 32, 48 << 10, 228 << 10, {32, 128, 32}, false},
-    {gpu::gfx90a, "gfx90a", 64, 64 << 10, 64 << 10, {32, 128, 32}, false},
-    {gpu::gfx942, "gfx942", 64, 64 << 10, 64 << 10, {32, 128, 32}, false},
-    {gpu::gfx950, "gfx950", 64, 160 << 10, 160 << 10, {32, 128, 64}, true},
-    {gpu::gfx1100, "gfx1100", 32, 64 << 10, 64 << 10, {32, 128, 32}, false},
-    {gpu::gfx1201, "gfx1201", 32, 64 << 10, 64 << 10, {32, 128, 32}, false},
+    {gpu::unknown, "unknown", 48 << 10, {32, 48 << 10}, {32, 128, 32}, false},
+    {gpu::sm_90, "sm_90", 48 << 10, {32, 228 << 10}, {32, 128, 32}, false},
+    {gpu::gfx90a, "gfx90a", 64 << 10, {64, 64 << 10}, {32, 128, 32}, false},
+    {gpu::gfx942, "gfx942", 64 << 10, {64, 64 << 10}, {32, 128, 32}, false},
+    {gpu::gfx950, "gfx950", 160 << 10, {64, 160 << 10}, {32, 128, 64}, true},
+    {gpu::gfx1100, "gfx1100", 64 << 10, {32, 64 << 10}, {32, 128, 32}, false},
+    {gpu::gfx1201, "gfx1201", 64 << 10, {32, 64 << 10}, {32, 128, 32}, false},
 };
 
 constexpr const gpu_traits& traits_of(gpu target) { return known_gpus[static_cast<int>(target)]; }

@@ -29,6 +29,10 @@ inline gpu current_gpu() {
   });
 }
 
+inline constexpr bool platform_has_amd_gpus = true;
+inline constexpr bool platform_has_nvidia_gpus = false;
+TILEPOSE_HOST_DEVICE constexpr bool runs_on_amd() { return true; }
+
 /// Takes the launch's own result: hipGetLastError would consume an earlier error that belongs to the caller.
 template <class... Parameters>
 const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
@@ -53,10 +57,59 @@ inline void allow_dynamic_shared(const void*, std::uint32_t) {}
 
 TILEPOSE_DEVICE std::int64_t pinned(std::int64_t value) { return value; }
 
+/// clang fetches a narrow member of a kernel's arguments with a vector load, which costs a trip to memory.
+template <class T>
+TILEPOSE_HOST_DEVICE T whole_words(const T& argument) {
+  auto all = __builtin_bit_cast(packet<sizeof(T)>, argument);
+#if defined(__HIP_DEVICE_COMPILE__)
+  TILEPOSE_DETAIL_UNROLL
+  for (std::uint32_t& word : all.words) {
+    asm("" : "+v"(word));
+    word = __builtin_amdgcn_readfirstlane(word);
+  }
+#endif
+  return __builtin_bit_cast(T, all);
+}
+
 template <int Bytes>
 struct native_vector {
   using type __attribute__((ext_vector_type(Bytes / 4))) = std::uint32_t;
 };
+
+/// To save registers, clang would put off some loads until others have arrived. It would also move what uses a vector
+/// up into the branch that loads it, and wait there. So nothing may cross this point, and each vector is needed whole.
+template <int Bytes, int Count>
+TILEPOSE_DEVICE void end_loads(packet<Bytes> (&loaded)[Count]) {
+#if __has_builtin(__builtin_amdgcn_sched_barrier)
+  __builtin_amdgcn_sched_barrier(0);
+#endif
+  TILEPOSE_DETAIL_UNROLL
+  for (packet<Bytes>& each : loaded) {
+    if constexpr (Bytes <= 4) {
+      asm("" : "+v"(each.words[0]));
+    } else if constexpr (Bytes == 8 || Bytes == 16) {
+      auto vector = __builtin_bit_cast(typename native_vector<Bytes>::type, each);
+      asm("" : "+v"(vector));
+      each = __builtin_bit_cast(packet<Bytes>, vector);
+    }
+  }
+}
+
+// The empty statements keep clang from merging these with the plain accesses in the other branch of a choice.
+template <class Word>
+TILEPOSE_DEVICE Word load_streaming(const Word* address) {
+  asm volatile("");
+  const Word word = __builtin_nontemporal_load(address);
+  asm volatile("");
+  return word;
+}
+template <class Word>
+TILEPOSE_DEVICE void store_streaming(Word* address, Word word) {
+  asm volatile("");
+  __builtin_nontemporal_store(word, address);
+  asm volatile("");
+}
+inline constexpr bool platform_can_stream = true;
 
 TILEPOSE_DEVICE std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, std::uint32_t selector) {
   // v_perm_b32 takes a byte, not a nibble, per choice, and its second operand is the low word.
@@ -74,8 +127,6 @@ TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
 TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
 TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*) {}
 TILEPOSE_DEVICE void wait_for_async_copies() {}
-
-inline constexpr bool platform_has_transposing_reads = true;
 
 #if defined(__gfx950__)
 TILEPOSE_DEVICE bool has_transposing_reads() { return true; }

@@ -4,19 +4,23 @@
 //   TILEPOSE_DETAIL_SKIP_REST               leaves an unrolled loop, on a condition that holds for all later passes too
 //   stream_t
 //   detail::current_gpu()                   the calling thread's device
+//   detail::platform_has_amd_gpus, platform_has_nvidia_gpus   the emulator has both
+//   detail::runs_on_amd()                   whether that device is AMD's, on either side
 //   detail::launch_kernel(...)              null, or the reason why the launch failed
 //   detail::launch_dependent<Kernel>(...), wait_for_earlier_kernels(), signal_later_kernels()
 //                                           the same for a kernel that may start early: see kernel/dependent_launch.hpp
 //   detail::allow_dynamic_shared(...)       before a launch whose block has over 48 KiB of shared memory in all
 //   detail::pinned(value)                   the value, computed once, here, and not again in each branch that uses it
+//   detail::whole_words(argument)           the way to read a small struct of narrow members in the arguments
+//   detail::end_loads(packets)              all their loads are under way before the thread waits for the first
 //   detail::native_vector<8 or 16>          a type that moves in one instruction
+//   detail::platform_can_stream, load_streaming(...), store_streaming(...)   for data that the cache need not keep
 //   detail::permute_bytes(a, b, selector)   result byte i is byte (selector >> 4 * i) & 7 of b:a
 //   detail::dynamic_shared_address()        of the launch's shared memory: a multiple of 128 from 0 to 1024
 //   detail::shared_at(address)              a pointer into that memory
 //   detail::has_async_copy(), start_async_copy(...), wait_for_async_copies()   16 bytes from global to shared memory
 //   detail::prefetch(pointer)               a hint to bring global memory into the cache
-//   detail::platform_has_transposing_reads  on any of its GPUs
-//   detail::has_transposing_reads(), detail::transposing_read<ElementBytes>(address)   on the one that runs this
+//   detail::has_transposing_reads(), detail::transposing_read<ElementBytes>(address)   on the GPU that runs this
 //   detail::note_access(...), detail::note_shared_storage(...), detail::expect_in_range(...)
 //                                           hooks for the emulator's checks
 #pragma once

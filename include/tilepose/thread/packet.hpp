@@ -51,16 +51,38 @@ TILEPOSE_DEVICE T from_packet(const packet<sizeof(T)>& bits) {
 
 /// One access. `address` is a multiple of Bytes.
 template <int Bytes, access Kind = access::global_read>
-TILEPOSE_DEVICE packet<Bytes> load_packet(const void* address) {
+TILEPOSE_DEVICE packet<Bytes> load_packet(const void* address, [[maybe_unused]] streaming streams = {}) {
+  using word_type = typename memory_word<Bytes>::type;
   note_access(Kind, address, Bytes);
-  const typename memory_word<Bytes>::type word = static_cast<const aliasing_word<Bytes>*>(address)->value;
+  if constexpr (platform_can_stream) {
+    if (streams.loads) return to_packet(load_streaming(static_cast<const word_type*>(address)));
+  }
+  const word_type word = static_cast<const aliasing_word<Bytes>*>(address)->value;
   return to_packet(word);
 }
 
 template <int Bytes, access Kind = access::global_write>
-TILEPOSE_DEVICE void store_packet(void* address, const packet<Bytes>& bits) {
+TILEPOSE_DEVICE void store_packet(void* address, const packet<Bytes>& bits, [[maybe_unused]] streaming streams = {}) {
+  using word_type = typename memory_word<Bytes>::type;
   note_access(Kind, address, Bytes);
-  static_cast<aliasing_word<Bytes>*>(address)->value = from_packet<typename memory_word<Bytes>::type>(bits);
+  if constexpr (platform_can_stream) {
+    if (streams.stores) return store_streaming(static_cast<word_type*>(address), from_packet<word_type>(bits));
+  }
+  static_cast<aliasing_word<Bytes>*>(address)->value = from_packet<word_type>(bits);
+}
+
+/// Calls loads(streams), which fills `loaded`, so that all of them are under way before the first wait. For that,
+/// `streams` is a constant there: with a branch round each load, RDNA would wait between them.
+template <int Bytes, int Count, class Loads>
+TILEPOSE_DEVICE void load_together(packet<Bytes> (&loaded)[Count], [[maybe_unused]] streaming streams, Loads loads) {
+  if constexpr (platform_can_stream) {
+    if (streams.loads) {
+      loads(streaming{true});
+      return end_loads(loaded);
+    }
+  }
+  loads(streaming{false});
+  end_loads(loaded);
 }
 
 template <int Bytes>
@@ -151,21 +173,21 @@ inline constexpr int piece_bytes = alignment_of(alignof(T), widest_access);
 
 /// An element of any size, through a pointer with only its type's alignment.
 template <class T>
-TILEPOSE_DEVICE packet<sizeof(T)> load_element(const unsigned char* address) {
+TILEPOSE_DEVICE packet<sizeof(T)> load_element(const unsigned char* address, streaming streams = {}) {
   constexpr int piece = piece_bytes<T>;
   constexpr int pieces = sizeof(T) / piece;
   packet<piece> parts[pieces];
   TILEPOSE_DETAIL_UNROLL
-  for (int i = 0; i < pieces; ++i) parts[i] = load_packet<piece>(address + i * piece);
+  for (int i = 0; i < pieces; ++i) parts[i] = load_packet<piece>(address + i * piece, streams);
   return join_parts(parts);
 }
 
 template <class T>
-TILEPOSE_DEVICE void store_element(unsigned char* address, const packet<sizeof(T)>& bits) {
+TILEPOSE_DEVICE void store_element(unsigned char* address, const packet<sizeof(T)>& bits, streaming streams = {}) {
   constexpr int piece = piece_bytes<T>;
   constexpr int pieces = sizeof(T) / piece;
   TILEPOSE_DETAIL_UNROLL
-  for (int i = 0; i < pieces; ++i) store_packet(address + i * piece, get_part<piece>(bits, i));
+  for (int i = 0; i < pieces; ++i) store_packet(address + i * piece, get_part<piece>(bits, i), streams);
 }
 
 /// The first `count` parts of a vector, one access each. The rest are zero.

@@ -6,6 +6,9 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
+/// Where there is no asynchronous copy, a thread has so many chunks in flight at once.
+inline constexpr int chunks_in_registers = 4;
+
 struct chunk_copy {
   const void* global;
   std::uint32_t shared;  // an address for shared_at()
@@ -14,7 +17,8 @@ struct chunk_copy {
 
 /// Makes the wanted ones among copy_of(first), copy_of(first + step), ... below `end`, with many in flight at once.
 template <class CopyOf>
-TILEPOSE_DEVICE void copy_chunks(std::uint32_t first, std::uint32_t step, std::uint32_t end, CopyOf copy_of) {
+TILEPOSE_DEVICE void copy_chunks(std::uint32_t first, std::uint32_t step, std::uint32_t end, streaming streams,
+                                 CopyOf copy_of) {
   if (has_async_copy()) {
     TILEPOSE_DETAIL_NO_UNROLL
     for (; first < end; first += step) {
@@ -23,7 +27,7 @@ TILEPOSE_DEVICE void copy_chunks(std::uint32_t first, std::uint32_t step, std::u
     }
     wait_for_async_copies();
   } else {
-    constexpr int batch = 4;  // the data waits in registers
+    constexpr int batch = chunks_in_registers;
     TILEPOSE_DETAIL_NO_UNROLL
     for (; first < end; first += batch * step) {
       chunk_copy copies[batch];
@@ -32,8 +36,12 @@ TILEPOSE_DEVICE void copy_chunks(std::uint32_t first, std::uint32_t step, std::u
       for (int i = 0; i < batch; ++i) {
         copies[i] = copy_of(lesser(first + i * step, end - 1));
         copies[i].wanted &= first + i * step < end;
-        data[i] = copies[i].wanted ? load_packet<16>(copies[i].global) : packet<16>{};
       }
+      load_together(data, streams, [&](streaming how) {
+        TILEPOSE_DETAIL_UNROLL
+        for (int i = 0; i < batch; ++i)
+          data[i] = copies[i].wanted ? load_packet<16>(copies[i].global, how) : packet<16>{};
+      });
       TILEPOSE_DETAIL_UNROLL
       for (int i = 0; i < batch; ++i) {
         if (copies[i].wanted) store_shared(shared_at(copies[i].shared), data[i]);

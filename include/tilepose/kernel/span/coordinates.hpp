@@ -1,6 +1,7 @@
 // How the span kernel knows an element's index for an operation, and whether the element is padding.
 #pragma once
 
+#include "tilepose/kernel/launch_turn.hpp"
 #include "tilepose/kernel/span/gathers.hpp"
 #include "tilepose/kernel/span/span_plan.hpp"
 
@@ -35,14 +36,14 @@ class coordinate_tables {
  public:
   coordinate_tables() = default;
 
-  TILEPOSE_DEVICE coordinate_tables(const span_plan& plan, const span_coordinates& coordinates)
+  TILEPOSE_DEVICE coordinate_tables(const span_plan& plan, const span_coordinates& coordinates, const launch_turn& turn)
       : plan_(&plan), coordinates_(&coordinates), index_origin_(coordinates.index.origin) {
     if constexpr (Hook::indexed) {
       plan.grid.each_digit(
-          blockIdx.x, [&](int k, std::uint32_t digit) { index_origin_ += digit * coordinates.index.grid_steps[k]; });
-      build(coordinates.index);
+          turn.block(), [&](int k, std::uint32_t digit) { index_origin_ += digit * coordinates.index.grid_steps[k]; });
+      build(coordinates.index, turn.threads());
     }
-    if constexpr (Hook::padded) build(coordinates.padded);
+    if constexpr (Hook::padded) build(coordinates.padded, turn.threads());
   }
 
   [[nodiscard]] TILEPOSE_DEVICE bool index_varies_in_span() const {
@@ -58,10 +59,10 @@ class coordinate_tables {
   }
 
  private:
-  TILEPOSE_DEVICE void build(const span_coordinate& coordinate) const {
+  TILEPOSE_DEVICE void build(const span_coordinate& coordinate, std::uint32_t threads) const {
     const std::uint32_t spans = plan_->layout.spans.value;
     const auto step_of = [&](int k) { return coordinate.tile_steps[k]; };
-    for (std::uint32_t i = threadIdx.x; i < span_coordinate::table_entries(plan_->layout); i += blockDim.x) {
+    for (std::uint32_t i = threadIdx.x; i < span_coordinate::table_entries(plan_->layout); i += threads) {
       const std::uint32_t sum = i < spans ? plan_->sum_of_steps(plan_->span_axes(), i, step_of)
                                           : plan_->sum_of_steps(plan_->along_axes(), i - spans, step_of);
       store_shared<4>(span_tables::table(coordinate.table + 4 * i), {{sum}});

@@ -72,33 +72,33 @@ struct grouped_kernel {
   matrix_group group;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
-    const grouped_matrix& matrix = group.matrix_of(blockIdx.x);
+    const grouped_matrix& matrix = group.matrix_of(turn.block());
     const std::int64_t in_stride = std::int64_t{matrix.cols} * Bytes;
     const std::int64_t out_stride = std::int64_t{matrix.rows} * Bytes;
-    const span_tile tile = tile_of_block(matrix, in_stride, out_stride);
+    const span_tile tile = tile_of_block(matrix, turn.block(), in_stride, out_stride);
     const span_layout layout = layout_for(address_of(matrix.in), in_stride);
     const span_tables tables(layout, tile);
 
     const byte_range readable{address_of(matrix.in), address_of(matrix.in + matrix.rows * in_stride)};
     TILEPOSE_DETAIL_NO_UNROLL
-    for (std::uint32_t i = threadIdx.x; i < tile.runs; i += blockDim.x) {
+    for (std::uint32_t i = threadIdx.x; i < tile.runs; i += turn.threads()) {
       tables.set_run(i, tile_offset::of(in_stride, layout.period_step) * i, readable);
     }
     TILEPOSE_DETAIL_NO_UNROLL
-    for (std::uint32_t i = blockDim.x - 1 - threadIdx.x; i < layout.spans.value; i += blockDim.x) {
+    for (std::uint32_t i = turn.threads() - 1 - threadIdx.x; i < layout.spans.value; i += turn.threads()) {
       i < tile.spans ? tables.set_span(i, tile_offset::of(out_stride, Bytes) * i) : tables.clear_span(i);
     }
     if (threadIdx.x == 0) tables.set_offset(0, 0);  // with a period of 1, only loose ends look up, and only this
-    span_mover<hook>(tables, {}, {}).move(turn);
+    span_mover<hook>(tables, {}, {}, turn).move();
   }
 
  private:
-  [[nodiscard]] TILEPOSE_DEVICE span_tile tile_of_block(const grouped_matrix& matrix, std::int64_t in_stride,
-                                                        std::int64_t out_stride) const {
+  [[nodiscard]] TILEPOSE_DEVICE span_tile tile_of_block(const grouped_matrix& matrix, std::uint32_t block,
+                                                        std::int64_t in_stride, std::int64_t out_stride) const {
     const group_plan& plan = group.plan;
     const std::uint32_t down = divide_up(matrix.rows, matrix.tile_rows);
-    const std::uint32_t row = (blockIdx.x - matrix.first_block) % down * matrix.tile_rows;
-    const std::uint32_t col = (blockIdx.x - matrix.first_block) / down * plan.tile_cols();
+    const std::uint32_t row = (block - matrix.first_block) % down * matrix.tile_rows;
+    const std::uint32_t col = (block - matrix.first_block) / down * plan.tile_cols();
     const std::uint32_t rows = lesser(matrix.rows - row, matrix.tile_rows + plan.halo_rows);
     const std::uint32_t cols = lesser(matrix.cols - col, plan.tile_cols());
     return {{rows, cols * Bytes, cols, lesser(rows, matrix.tile_rows) * Bytes, rows * Bytes},

@@ -1,8 +1,8 @@
 // Moves one tile, once its tables are set: stages its runs in shared memory, then gathers each output vector there.
 #pragma once
 
-#include "tilepose/kernel/dependent_launch.hpp"
 #include "tilepose/kernel/element_hook.hpp"
+#include "tilepose/kernel/launch_turn.hpp"
 #include "tilepose/kernel/span/chunk_copy.hpp"
 #include "tilepose/kernel/span/coordinates.hpp"
 
@@ -12,13 +12,19 @@ namespace detail {
 template <class Hook>
 class span_mover {
  public:
-  TILEPOSE_DEVICE span_mover(const span_tables& tables, const Hook& hook, const coordinate_tables<Hook>& coordinates)
-      : tables_(tables), layout_(tables.layout), tile_(tables.tile), hook_(hook), coordinates_(coordinates) {}
+  TILEPOSE_DEVICE span_mover(const span_tables& tables, const Hook& hook, const coordinate_tables<Hook>& coordinates,
+                             const launch_turn& turn)
+      : tables_(tables),
+        layout_(tables.layout),
+        tile_(tables.tile),
+        hook_(hook),
+        coordinates_(coordinates),
+        turn_(turn) {}
 
   /// All threads of a 1-D block call this, each after setting its share of the tables.
-  TILEPOSE_DEVICE void move(const launch_turn& turn) const {
+  TILEPOSE_DEVICE void move() const {
     __syncthreads();
-    turn.await();
+    turn_.await();
     stage();
     __syncthreads();
     const bool linear = layout_.period.value == 1;
@@ -40,12 +46,13 @@ class span_mover {
   static constexpr int per_vector = chunk_bytes / out_bytes;
 
   TILEPOSE_DEVICE void stage() const {
-    copy_chunks(threadIdx.x, blockDim.x, tile_.runs * layout_.chunks_per_run.value, [&](std::uint32_t number) {
-      const std::uint32_t chunk = layout_.chunks_per_run.take_digit(number);
-      const run_chunks run = tables_.run(number);
-      const std::uint32_t along = chunk * chunk_bytes;
-      return chunk_copy{run.in + along, layout_.swizzle(run.staged + along), chunk < run.count};
-    });
+    copy_chunks(threadIdx.x, turn_.threads(), tile_.runs * layout_.chunks_per_run.value, turn_.streams(),
+                [&](std::uint32_t number) {
+                  const std::uint32_t chunk = layout_.chunks_per_run.take_digit(number);
+                  const run_chunks run = tables_.run(number);
+                  const std::uint32_t along = chunk * chunk_bytes;
+                  return chunk_copy{run.in + along, layout_.swizzle(run.staged + along), chunk < run.count};
+                });
   }
 
   template <class Gather>
@@ -62,20 +69,20 @@ class span_mover {
     }
     const std::uint32_t groups = stretches * layout_.spans.value;
     TILEPOSE_DETAIL_NO_UNROLL
-    for (std::uint32_t group = threadIdx.x >> shift; group < groups; group += blockDim.x >> shift) {
+    for (std::uint32_t group = threadIdx.x >> shift; group < groups; group += turn_.threads() >> shift) {
       const auto [number, vector] = layout_.assign(group, lane, spreads);
       const span_entry span = tables_.span(number);
       if (vector >= span.vectors()) continue;
       unsigned char* const out = tile_.out + span.global + std::size_t{vector} * chunk_bytes;
       const span_place place = Gather::place(layout_, number, span.start / out_bytes + vector * per_vector);
-      store_packet(out, gather<per_vector, Gather>(span, place, out));
+      store_packet(out, gather<per_vector, Gather>(span, place, out), turn_.streams());
     }
   }
 
   /// One element per thread, so that a head or a tail still leaves as one request.
   TILEPOSE_DEVICE void write_loose_ends() const {
     TILEPOSE_DETAIL_NO_UNROLL
-    for (std::uint32_t item = threadIdx.x; item < tile_.spans * per_vector; item += blockDim.x) {
+    for (std::uint32_t item = threadIdx.x; item < tile_.spans * per_vector; item += turn_.threads()) {
       const std::uint32_t number = item / per_vector;
       const std::uint32_t along = item % per_vector * out_bytes;
       const span_entry span = tables_.span(number);
@@ -136,6 +143,7 @@ class span_mover {
   const span_tile& tile_;
   const Hook& hook_;
   const coordinate_tables<Hook>& coordinates_;
+  const launch_turn& turn_;
 };
 
 }  // namespace detail

@@ -35,18 +35,20 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-TILEPOSE_DEVICE span_tile tile_of_block(const span_plan& plan, const unsigned char* in, unsigned char* out) {
+TILEPOSE_DEVICE span_tile tile_of_block(const span_plan& plan, std::uint32_t block, const unsigned char* in,
+                                        unsigned char* out) {
   span_tile tile{plan.uncut, in, out, true, false};
-  plan.grid.each_digit(blockIdx.x, [&](int k, std::uint32_t digit) {
+  plan.grid.each_digit(block, [&](int k, std::uint32_t digit) {
     tile.in += digit * plan.grid.axes[k].in_step;
     tile.out += digit * plan.grid.axes[k].out_step;
   });
+  const span_counts& counts = whole_words(plan.counts);
   bool ends_spans = true;
   TILEPOSE_DETAIL_UNROLL
   for (int i = 0; i < 2; ++i) {
-    if (i >= plan.cut_count) continue;
+    if (i >= counts.cuts) continue;
     const tile_cut& cut = plan.cuts[i];
-    const std::uint32_t part = cut.part(blockIdx.x);
+    const std::uint32_t part = cut.part(block);
     const std::uint32_t parts_after = lesser(cut.part.radix.value - 1 - part, 2);  // a halo reaches no further
     const std::uint32_t left = parts_after * cut.steps + cut.last_steps;
     const std::uint32_t owned = lesser(left, cut.steps);
@@ -62,20 +64,21 @@ TILEPOSE_DEVICE span_tile tile_of_block(const span_plan& plan, const unsigned ch
       tile.spans *= owned;
     }
   }
-  tile.runs = lesser(tile.runs, plan.most_runs);
-  tile.has_loose_ends = plan.unaligned_spans && keeps_loose_ends(plan.layout, tile.starts_spans, ends_spans);
+  tile.runs = lesser(tile.runs, counts.most_runs);
+  tile.has_loose_ends = counts.unaligned_spans && keeps_loose_ends(plan.layout, tile.starts_spans, ends_spans);
   return tile;
 }
 
-TILEPOSE_DEVICE void fill_tables(const span_plan& plan, const span_tables& tables, const byte_range& readable) {
+TILEPOSE_DEVICE void fill_tables(const span_plan& plan, const span_tables& tables, const byte_range& readable,
+                                 std::uint32_t threads) {
   // The tables are short. So the first threads of the block take the runs while the last ones take the rest.
-  const std::uint32_t from_last = blockDim.x - 1 - threadIdx.x;
+  const std::uint32_t from_last = threads - 1 - threadIdx.x;
   TILEPOSE_DETAIL_NO_UNROLL
-  for (std::uint32_t i = threadIdx.x; i < tables.tile.runs; i += blockDim.x) {
+  for (std::uint32_t i = threadIdx.x; i < tables.tile.runs; i += threads) {
     tables.set_run(i, plan.start_of(plan.run_axes(), i), readable);
   }
   TILEPOSE_DETAIL_NO_UNROLL
-  for (std::uint32_t i = from_last; i < plan.layout.spans.value; i += blockDim.x) {
+  for (std::uint32_t i = from_last; i < plan.layout.spans.value; i += threads) {
     if (i < tables.tile.spans) {
       tables.set_span(i, plan.start_of(plan.span_axes(), i));
     } else {
@@ -83,7 +86,7 @@ TILEPOSE_DEVICE void fill_tables(const span_plan& plan, const span_tables& table
     }
   }
   TILEPOSE_DETAIL_NO_UNROLL
-  for (std::uint32_t i = from_last; i < plan.layout.offset_count(); i += blockDim.x) {
+  for (std::uint32_t i = from_last; i < plan.layout.offset_count(); i += threads) {
     tables.set_offset(i, plan.offset_in_span(i));
   }
 }
@@ -101,13 +104,13 @@ struct span_kernel {
   std::conditional_t<Hook::needs_coordinates, span_coordinates, no_coordinates> coordinates;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
-    const span_tile tile = tile_of_block(plan, in, out);
+    const span_tile tile = tile_of_block(plan, turn.block(), in, out);
     const span_tables tables(plan.layout, tile);
-    fill_tables(plan, tables, readable);
+    fill_tables(plan, tables, readable, turn.threads());
     if constexpr (Hook::needs_coordinates) {
-      span_mover<Hook>(tables, hook, {plan, coordinates}).move(turn);
+      span_mover<Hook>(tables, hook, {plan, coordinates, turn}, turn).move();
     } else {
-      span_mover<Hook>(tables, hook, {}).move(turn);
+      span_mover<Hook>(tables, hook, {}, turn).move();
     }
   }
 };

@@ -24,6 +24,14 @@ struct tile_axis_range {
   int first, last;
 };
 
+/// These are narrow to leave room for an operation in the kernel's arguments. A kernel reads them with whole_words().
+struct alignas(4) span_counts {
+  std::uint16_t most_runs;  // a halo may need only the first runs of its step
+  bool unaligned_spans;
+  std::uint8_t cuts;
+  std::uint8_t runs_end, spans_end, along_end;
+};
+
 struct span_plan {
   /// The most axes of a tile. Each is listed up to twice: once for the input and once for the output.
   static constexpr int max_box_axes = 14;
@@ -31,20 +39,20 @@ struct span_plan {
 
   tile_sizes uncut;  // of a tile whose cut axes have one step each
   span_layout layout;
-  // These are narrow to leave room for an operation in the kernel's arguments.
-  std::uint16_t most_runs;  // a halo may need only the first runs of its step
-  bool unaligned_spans;
-  std::uint8_t cut_count;
-  std::uint8_t runs_end, spans_end, along_end;
+  span_counts counts;
   tile_cut cuts[2];
   outer_axes grid;
   fast_divisor tile_radices[max_tile_axes];
   tile_offset tile_steps[max_tile_axes];
 
   // The tile axes are those that number the runs, then those that number the spans, then those along a span.
-  [[nodiscard]] TILEPOSE_HOST_DEVICE tile_axis_range run_axes() const { return {0, runs_end}; }
-  [[nodiscard]] TILEPOSE_HOST_DEVICE tile_axis_range span_axes() const { return {runs_end, spans_end}; }
-  [[nodiscard]] TILEPOSE_HOST_DEVICE tile_axis_range along_axes() const { return {spans_end, along_end}; }
+  [[nodiscard]] TILEPOSE_HOST_DEVICE tile_axis_range run_axes() const { return {0, whole_words(counts).runs_end}; }
+  [[nodiscard]] TILEPOSE_HOST_DEVICE tile_axis_range span_axes() const {
+    return {whole_words(counts).runs_end, whole_words(counts).spans_end};
+  }
+  [[nodiscard]] TILEPOSE_HOST_DEVICE tile_axis_range along_axes() const {
+    return {whole_words(counts).spans_end, whole_words(counts).along_end};
+  }
 
   /// Splits `n` into a digit for each of these axes, and adds up step_of(axis) * digit. The last digit has no limit.
   template <class StepOf>

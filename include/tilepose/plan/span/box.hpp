@@ -11,6 +11,7 @@ namespace detail {
 struct span_target {
   tuning aim;
   memory_geometry memory;
+  compute_unit unit;
   kernel_spec kernel;
   bool any_pitch = false;  // leave room for runs at any distance in the input, not only at the problem's
 };

@@ -1,4 +1,4 @@
-// The five steps of a span plan, one after the other, and the search for a box whose result fits in shared memory.
+// The five steps of a span plan, one after the other, and the search for a box whose result fits in a block.
 #pragma once
 
 #include <optional>
@@ -27,6 +27,16 @@ inline span_layout layout_of(const span_seams& seams, const span_staging& stagin
   return layout;
 }
 
+/// The fewest threads that meet the tuning's two limits: on the waves of a unit, and on the chunks of a thread.
+inline int least_threads(const span_layout& layout, int runs, const span_target& target) {
+  const tuning& aim = target.aim;
+  const int blocks = greater(target.unit.blocks_with(static_cast<int>(layout.shared_bytes)), 1);
+  const int for_waves = divide_up(aim.least_waves, blocks) * target.unit.wave_size;
+  const int chunks = runs * static_cast<int>(layout.chunks_per_run.value);
+  const int for_chunks = aim.span_thread_chunks == 0 ? 0 : divide_up(chunks, aim.span_thread_chunks);
+  return round_up(greater(for_waves, for_chunks), max_wave_size);
+}
+
 /// All that follows from a box.
 struct span_design {
   span_design(const move_problem& problem, const span_box& chosen, const span_target& target)
@@ -35,7 +45,8 @@ struct span_design {
         staging(stage_runs(problem, box, seams, target)),
         lanes(assign_lanes(problem, box, seams, staging, target)),
         grid(order_blocks(problem, box, lanes, target)),
-        layout(layout_of(seams, staging, lanes, target)) {}
+        layout(layout_of(seams, staging, lanes, target)),
+        threads(greater(grid.threads, least_threads(layout, staging.runs, target))) {}
 
   span_box box;
   span_seams seams;
@@ -43,10 +54,12 @@ struct span_design {
   span_lanes lanes;
   span_grid grid;
   span_layout layout;
+  int threads;
 
   /// This also keeps every staged offset, those of padding included, within max_staged.
-  [[nodiscard]] bool fits_shared() const {
-    return layout.shared_bytes <= max_shared_bytes && staging.bytes + staging.padding_bytes <= max_shared_bytes;
+  [[nodiscard]] bool fits_block() const {
+    return layout.shared_bytes <= max_shared_bytes && staging.bytes + staging.padding_bytes <= max_shared_bytes &&
+           threads <= max_span_threads;
   }
 };
 
@@ -65,7 +78,7 @@ inline std::optional<span_design> first_design_that_fits(const move_problem& pro
     int trims = 0;
     do {
       design.emplace(problem, box, target);
-      if (design->fits_shared() || !design->grid.fits_kernel()) return design;
+      if (design->fits_block() || !design->grid.fits_kernel()) return design;
     } while (trims++ < most_trims && trim(box, problem));
   }
   design.reset();

@@ -17,11 +17,11 @@ inline std::optional<group_plan> plan_group(const kernel_spec& kernel, const pla
   matrix.add({side, side, bytes, side * bytes, 0});
 
   const std::optional<span_design> design =
-      first_design_that_fits(matrix, {options.aim, options.memory(), kernel, true});
+      first_design_that_fits(matrix, {options.aim, options.memory(), options.unit(), kernel, true});
   if (!design || design->seams.along.count != 1 || design->staging.along.count != 1) return std::nullopt;
   return group_plan{design->layout, fast_divisor::of(chunks_of_run(design->lanes.spans * bytes, chunk_bytes)),
                     static_cast<std::uint32_t>(design->box.steps[0]),
-                    static_cast<std::uint32_t>(design->seams.halo_steps), design->grid.threads};
+                    static_cast<std::uint32_t>(design->seams.halo_steps), design->threads};
 }
 
 }  // namespace detail

@@ -59,18 +59,18 @@ inline tile_sizes uncut_sizes(const move_problem& problem, const span_design& de
 }
 
 inline void write_tile_axes(span_plan& plan, const move_problem& problem, const span_design& design) {
-  plan.runs_end = static_cast<std::uint8_t>(design.staging.across.count);
-  plan.spans_end = static_cast<std::uint8_t>(plan.runs_end + design.lanes.across.count);
-  plan.along_end = 0;
+  plan.counts.runs_end = static_cast<std::uint8_t>(design.staging.across.count);
+  plan.counts.spans_end = static_cast<std::uint8_t>(plan.counts.runs_end + design.lanes.across.count);
+  plan.counts.along_end = 0;
   each_tile_axis(problem, design, [&](int k, int radix, std::int64_t global_stride) {
-    plan.tile_radices[plan.along_end] = fast_divisor::of(radix);
-    plan.tile_steps[plan.along_end++] = tile_offset::of(global_stride, design.staging.strides[k]);
+    plan.tile_radices[plan.counts.along_end] = fast_divisor::of(radix);
+    plan.tile_steps[plan.counts.along_end++] = tile_offset::of(global_stride, design.staging.strides[k]);
   });
 }
 
 inline void write_grid(span_plan& plan, const move_problem& problem, const span_design& design) {
   plan.grid.resize(design.grid.count);
-  plan.cut_count = 0;
+  plan.counts.cuts = 0;
   std::int64_t weight = 1;
   for (int i = 0; i < design.grid.count; ++i) {
     const auto [k, parts] = design.grid.axes[i];
@@ -78,7 +78,7 @@ inline void write_grid(span_plan& plan, const move_problem& problem, const span_
     const std::uint32_t steps = design.box.steps[k];
     plan.grid.axes[i] = {fast_divisor::of(parts), steps * axis.in_stride, steps * axis.out_stride};
     if (design.box.is_cut(k)) {
-      plan.cuts[plan.cut_count++] = {
+      plan.cuts[plan.counts.cuts++] = {
           {fast_divisor::of(weight), plan.grid.axes[i].radix},
           steps,
           static_cast<std::uint32_t>(axis.extent - (parts - 1) * steps),
@@ -121,8 +121,8 @@ inline span_coordinates coordinates_of(const move_problem& problem, const span_d
 inline launch_plan plan_of_design(const move_problem& problem, const span_design& design, const span_target& target,
                                   int kernel, const plan_options& options) {
   const span_grid& grid = design.grid;
-  const bool fits = grid.fits_kernel() && fits_one_launch(grid.blocks, grid.threads, options);
-  launch_plan launch = fits ? launch_plan(problem, kernel, grid.blocks, grid.threads) : launch_plan(halve(problem));
+  const bool fits = grid.fits_kernel() && fits_one_launch(grid.blocks, design.threads, options);
+  launch_plan launch = fits ? launch_plan(problem, kernel, grid.blocks, design.threads) : launch_plan(halve(problem));
   if (!fits) return launch;
   launch.dynamic_shared_bytes = design.layout.shared_bytes;
   launch.spans.readable = problem.in_range(0);
@@ -131,8 +131,8 @@ inline launch_plan plan_of_design(const move_problem& problem, const span_design
   span_plan& plan = launch.spans.plan;
   plan.uncut = uncut_sizes(problem, design);
   plan.layout = design.layout;
-  plan.most_runs = static_cast<std::uint16_t>(design.staging.runs);  // each has a place in shared memory
-  plan.unaligned_spans = design.seams.unaligned;
+  plan.counts.most_runs = static_cast<std::uint16_t>(design.staging.runs);  // each has a place in shared memory
+  plan.counts.unaligned_spans = design.seams.unaligned;
   write_tile_axes(plan, problem, design);
   write_grid(plan, problem, design);
   if (is_worth_refining(design)) reduce_bank_conflicts(plan, problem, target);
@@ -144,7 +144,7 @@ inline std::optional<launch_plan> plan_spans(const move_problem& problem, const 
                                              const plan_options& options) {
   if (const std::optional<split_point> padding = distant_padding(problem)) return launch_plan(*padding);
   const auto make = [&]() -> std::optional<launch_plan> {
-    const span_target target{options.aim, options.memory(), spec};
+    const span_target target{options.aim, options.memory(), options.unit(), spec};
     const std::optional<span_design> design = design_spans(problem, target);
     if (!design) return std::nullopt;
     return plan_of_design(problem, *design, target, kernel, options);

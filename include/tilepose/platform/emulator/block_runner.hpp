@@ -49,6 +49,7 @@ struct shared_observer {
 struct launch_observer {
   virtual ~launch_observer() = default;
   virtual void on_launch(const void* /*stream*/) {}
+  virtual void on_global_access(access /*kind*/, const void* /*address*/, int /*bytes*/) {}
   virtual void on_block_done() {}
 };
 
@@ -239,7 +240,7 @@ class block_runner {
 
   /// In each group of 16 lanes the fetches, end to end, are rows of 16 elements. Lane l receives column l % 16.
   void complete_transposing_reads() {
-    const unsigned wave_size = traits_of(emulator::settings().target).wave_size;
+    const unsigned wave_size = traits_of(emulator::settings().target).unit.wave_size;
     for (unsigned t = 0; t < order_.size(); ++t) {
       thread& self = *threads_[t];
       if (self.now != state::at_transposing_read) continue;
