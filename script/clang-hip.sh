@@ -31,9 +31,10 @@ for argument; do
   shift
 done
 
-# HIP 5.2's headers need the wave size macro, which clang no longer defines.
+# HIP 5.2's headers need the wave size macro and two reciprocals, which clang no longer defines.
 exec clang++-22 -std=c++17 --offload-arch="$arch" -mcode-object-version=5 \
   --rocm-device-lib-path="/usr/lib/$(uname -m)-linux-gnu/amdgcn/bitcode" \
   --hip-device-lib=hip.bc --hip-device-lib=ockl.bc --hip-device-lib=oclc_abi_version_500.bc \
   --hip-device-lib="oclc_wavefrontsize64_$wave64.bc" -D__AMDGCN_WAVEFRONT_SIZE="$wave_size" \
+  -D__llvm_amdgcn_rcp_f16=__builtin_amdgcn_rcph '-D__llvm_amdgcn_rcp_2f16(pair)=(_Float16(1) / (pair))' \
   -Wno-unused-command-line-argument "$@" ${link:+-lamdhip64}

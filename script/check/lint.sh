@@ -23,7 +23,7 @@ check_python() {
   install_missing flake8 mypy python3-numpy
   flake8 script test example &&
     find script test example -type f -name '*.py' -exec dirname {} + | sort -u |
-    MYPYPATH=script/benchmark xargs -n 1 mypy --no-error-summary
+    MYPYPATH=script/benchmark:script/check xargs -n 1 mypy --no-error-summary
 }
 
 # Each header compiles alone. The two vendor back ends need their own compilers.
@@ -32,7 +32,7 @@ check_headers() {
   find include -name '*.hpp' ! -name hip.hpp ! -name cuda.hpp -print0 | xargs -0 -P "$jobs" -I HEADER \
     "${CXX:-c++}" -std=c++17 -Wall -Wextra -Werror -DTILEPOSE_EMULATE -Iinclude -fsyntax-only -include HEADER \
     -x c++ /dev/null &&
-    hipcc -std=c++17 --offload-arch=gfx90a -Iinclude -fsyntax-only -Wno-unused-command-line-argument \
+    "$(hipcc_path)" -std=c++17 --offload-arch=gfx90a -Iinclude -fsyntax-only -Wno-unused-command-line-argument \
       -include tilepose/platform/hip.hpp -x hip /dev/null &&
     if has nvcc; then nvcc -std=c++17 -Iinclude -include tilepose/platform/cuda.hpp -x cu -c /dev/null -o /dev/null; fi
 }
