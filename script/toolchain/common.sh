@@ -4,16 +4,20 @@
 : "${root:?}"
 # shellcheck disable=SC2034 # for the callers
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
-PATH=$PATH:${ROCM_PATH:-/opt/rocm}/bin:${CUDA_PATH:-/usr/local/cuda}/bin
+PATH=$PATH:${CUDA_PATH:-/usr/local/cuda}/bin
 
 say() { echo "tilepose: $*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
 has_header() { echo "#include <$1>" | "${CXX:-c++}" -std=c++17 -E -x c++ - >/dev/null 2>&1; }
 
+# An installed ROCm comes before a distribution's older hipcc on the PATH, as it does in platform.cmake.
+hipcc_path() { (PATH=${ROCM_PATH:+$ROCM_PATH/bin:}/opt/rocm/bin:$PATH && command -v hipcc); }
+
 # Whether the thing that a Debian package provides is there, wherever it came from.
 is_present() {
   case $1 in
     g++) has "${CXX:-c++}" ;;
+    hipcc) hipcc_path >/dev/null ;;
     ninja-build) has ninja ;;
     libcli11-dev) has_header CLI/Version.hpp ;;
     nlohmann-json3-dev) has_header nlohmann/json_fwd.hpp ;;
@@ -53,7 +57,14 @@ install_clang_hip() { install_missing hipcc clang-22 lld-22 clang-tools-22 llvm-
 # Whether hipcc can compile for each architecture of a list such as "gfx90a;gfx942".
 hipcc_knows() {
   for one_arch in $(echo "$1" | tr ';' ' '); do
-    hipcc --offload-arch="$one_arch" -E -x hip /dev/null >/dev/null 2>&1 || return 1
+    "$(hipcc_path)" --offload-arch="$one_arch" -E -x hip /dev/null >/dev/null 2>&1 || return 1
+  done
+}
+
+# The same for nvcc, which also drops old architectures. Its other failures are left for CMake to show.
+nvcc_knows() {
+  for one_arch in $(echo "$1" | tr ';' ' '); do
+    if "${CUDACXX:-nvcc}" -arch="$one_arch" -E -x cu /dev/null 2>&1 | grep -Eq "gpu.architecture"; then return 1; fi
   done
 }
 
@@ -71,8 +82,10 @@ choose_platform() {
     reason="no GPU was found"
   elif [ "$platform" = cuda ] && ! has "${CUDACXX:-nvcc}"; then
     reason="the NVIDIA GPU ($arch) needs nvcc, from the CUDA Toolkit"
+  elif [ "$platform" = cuda ] && ! nvcc_knows "$arch"; then
+    reason="the NVIDIA GPU ($arch) is too old or too new for this nvcc. Set CUDACXX to that of another CUDA Toolkit"
   elif [ "$platform" = hip ] && install_missing hipcc && ! hipcc_knows "$arch"; then
-    reason="the AMD GPU ($arch) needs a newer hipcc, from a current ROCm"
+    reason="the AMD GPU ($arch) needs a newer hipcc than $(hipcc_path). Set ROCM_PATH to a current ROCm"
   else
     say "using the GPU: $platform $arch"
     return

@@ -28,7 +28,7 @@ elseif(TILEPOSE_PLATFORM STREQUAL "cuda")
 else()
   list(TRANSFORM TILEPOSE_ARCH PREPEND --offload-arch= OUTPUT_VARIABLE offload_flags)
   add_compile_options(${offload_flags} -Wno-unused-command-line-argument)
-  add_link_options(${offload_flags})
+  add_link_options(${offload_flags} --hip-link) # hipcc implies it, but clang++ does not
 endif()
 
 # Gives `target` its SOURCES (compiled for the platform), HOST_SOURCES (plain C++, which compiles faster and must not

@@ -13,9 +13,13 @@ if(TILEPOSE_PLATFORM STREQUAL "emulator")
   endif()
 endif()
 
+if(TILEPOSE_PLATFORM STREQUAL "hip")
+  set(link_flags -DCMAKE_EXE_LINKER_FLAGS=--hip-link) # for a consumer that is built with clang++
+endif()
+
 foreach(way IN LISTS ways)
   add_test(NAME package_${way}
            COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${CMAKE_CURRENT_BINARY_DIR}/${way}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}
-                   -DPLATFORM=${TILEPOSE_PLATFORM} "-DARCH=${TILEPOSE_ARCH}")
+                   -DPLATFORM=${TILEPOSE_PLATFORM} "-DARCH=${TILEPOSE_ARCH}" ${link_flags})
 endforeach()
