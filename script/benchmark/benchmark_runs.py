@@ -11,6 +11,7 @@ from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parents[2]
 BANDWIDTH_CASES = str(ROOT / "example/benchmark/bandwidth.csv")
+LAYER_CASES = str(ROOT / "example/benchmark/layers.csv")
 
 Row = dict[str, str]
 

@@ -13,7 +13,7 @@ OURS = "tilepose"
 TITLES = {"pytorch": "PyTorch", "xla": "XLA", "cudnn": "cuDNN", "geam": "cuBLAS geam"}
 
 
-def read_results(path: str) -> list[Row]:
+def load_results(path: str) -> list[Row]:
     try:
         with open(path, newline="", encoding="utf-8-sig") as file:
             reader = csv.DictReader(file, restval="")
@@ -25,6 +25,12 @@ def read_results(path: str) -> list[Row]:
             refuse(f"{path}: has a share that is not a positive number")
     except (OSError, ValueError, csv.Error) as error:
         refuse(f"{path}: {error}")
+    return rows
+
+
+def read_results(path: str) -> list[Row]:
+    """Refuses a file in which nothing was timed."""
+    rows = load_results(path)
     if not shares_of(rows):
         refuse(f"{path}: has no timed case")
     return rows

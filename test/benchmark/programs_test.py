@@ -4,6 +4,8 @@ import csv
 import importlib.util
 import itertools
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -135,6 +137,28 @@ class Scripts(WithFolder):
         fields = [line.split("=")[0] for line in self.benchmark("--show-tuning").splitlines()[2:]]
         rows = "".join(rf"    row\.{field} = \d+;\n" for field in fields)
         self.assertRegex(said, r"if \(target == gpu::\w+\) \{  // measured on .+\n" + rows + "  }")
+
+    def report(self, test_script: str, *arguments: str, status: int) -> str:
+        out = self.folder / "report.md"
+        self.script("write_report.py", "--benchmark", os.environ["TILE_BENCHMARK"], "--out", str(out),
+                    "--test-command", shlex.join(["sh", "-c", test_script]), *arguments, status=status)
+        return out.read_text()
+
+    def test_the_report_goes_on_after_failed_tests_and_quotes_them(self) -> None:
+        failing = f"echo '1/2 Test #1: a ... Passed 1 sec'; echo '# {HERE}/b.cpp:7: Failure'; exit 8"
+        report = self.report(failing, CASES, "--name", "ragged", *ONCE, status=1)
+        self.assertEqual(re.findall("^#+ (.*)", report, re.MULTILINE)[1:],
+                         ["Tests", "Machine", "Chosen cases", "Tuning"])
+        self.assertIn("**Failed**, with status 8.\n\n    # test/benchmark/b.cpp:7: Failure\n", report)
+        self.assertEqual(report.count("Failed"), 1)
+        self.assertRegex(report, r"\| device \| .+ \|")
+        self.assertRegex(report, r"\| ragged \| .* \| \**\d+\.\d\d")
+        self.assertRegex(report, r"row\.span_threads = \d+;")
+
+    def test_the_report_names_bad_cases_and_overwrites_no_list(self) -> None:
+        self.assertIn("missing.csv", self.report("true", "missing.csv", status=1))
+        before = self.report("true", "--family", "none", status=1)
+        self.assertEqual(self.report("true", str(self.folder / "report.md"), status=2), before)
 
     def write_results(self) -> None:
         with open(self.csv, "w", newline="") as file:
