@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdlib>
 #include <functional>
 #include <numeric>
 #include <stdexcept>
@@ -32,6 +34,48 @@ side lay_out(const bench_case& c, const indices& extents, int bytes) {
     result.elements = result.span = std::accumulate(rows.begin(), rows.end(), std::int64_t{0}) * c.shape[2];
   }
   return result;
+}
+
+side view_of(const bench_case& c) {
+  side result{c.shape, c.strides, element_bytes(c.dtype), 1, 1};
+  for (std::size_t axis = 0; axis < c.shape.size(); ++axis) {
+    const std::int64_t reach = (c.shape[axis] - 1) * c.strides[axis];
+    result.elements *= c.shape[axis];
+    result.span += std::abs(reach);
+    result.first += std::max<std::int64_t>(-reach, 0);
+  }
+  return result;
+}
+
+/// From the shortest stride up, axes join one piece until a gap of a whole sector opens. Later ones repeat that piece.
+std::int64_t bytes_read_from(const side& view) {
+  constexpr std::int64_t sector_bytes = 32;
+  std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+  for (std::size_t axis = 0; axis < view.extents.size(); ++axis) {
+    axes.emplace_back(std::abs(view.strides[axis]) * view.element_bytes, view.extents[axis]);
+  }
+  std::sort(axes.begin(), axes.end());
+  const std::int64_t all = view.span * view.element_bytes;  // overlapping pieces cannot come to more
+  std::int64_t piece = view.element_bytes;
+  std::int64_t pieces = 1;
+  for (const auto& [stride, extent] : axes) {
+    if (stride - piece < sector_bytes) {
+      piece += (extent - 1) * stride;
+    } else {
+      pieces *= extent;
+    }
+  }
+  return pieces > all / piece ? all : piece * pieces;
+}
+
+void validate_strides(const bench_case& c) {
+  require(c.strides.size() == c.shape.size(), "strides must have one number for each extent of shape");
+  require(c.padding == 0 && !is_group(c), "strides go neither with padding nor with ops grouped and ungrouped");
+  double reach = 0;
+  for (std::size_t axis = 0; axis < c.shape.size(); ++axis) {
+    reach += static_cast<double>(c.shape[axis]) * std::abs(static_cast<double>(c.strides[axis]));
+  }
+  require(reach < most_elements, "strides are too large");
 }
 
 }  // namespace
@@ -65,6 +109,7 @@ void validate(const bench_case& c) {
   require(std::is_permutation(axes.begin(), axes.end(), c.perm.begin(), c.perm.end()),
           "perm must name each axis from 0 to " + std::to_string(axes.back()) + " once");
 
+  if (!c.strides.empty()) validate_strides(c);
   require(c.op == operation::move || c.padding == 0, "padding goes only with op move");
   require(c.op != operation::normalize || (c.dtype == "uint8" && c.shape.back() <= 256),
           "op normalize needs dtype uint8 and a last extent of at most 256");
@@ -75,7 +120,9 @@ void validate(const bench_case& c) {
   require(c.op != operation::ungrouped || c.timed == timing::stream, "op ungrouped needs timing stream");
 }
 
-side input_of(const bench_case& c) { return lay_out(c, c.shape, element_bytes(c.dtype)); }
+side input_of(const bench_case& c) {
+  return c.strides.empty() ? lay_out(c, c.shape, element_bytes(c.dtype)) : view_of(c);
+}
 
 side output_of(const bench_case& c) {
   indices extents;
@@ -88,7 +135,8 @@ side output_of(const bench_case& c) {
 std::int64_t bytes_moved(const bench_case& c) {
   const side in = input_of(c);
   const side out = output_of(c);
-  return (in.elements * in.element_bytes) + (out.elements * out.element_bytes);
+  const std::int64_t read = c.strides.empty() ? in.elements * in.element_bytes : bytes_read_from(in);
+  return read + (out.elements * out.element_bytes);
 }
 
 indices group_rows(const bench_case& c) {
@@ -102,7 +150,7 @@ indices group_rows(const bench_case& c) {
 }
 
 std::optional<batched_shape> as_batched_transpose(const bench_case& c) {
-  if (c.op != operation::move || c.padding != 0) return std::nullopt;
+  if (c.op != operation::move || c.padding != 0 || !c.strides.empty()) return std::nullopt;
   // Leading axes stay, and the others are rotated: the columns come before the rows.
   const auto rank = static_cast<std::int64_t>(c.perm.size());
   std::int64_t first_row_axis = 0;

@@ -37,6 +37,8 @@ struct bench_case {
   std::int64_t padding = 0;  ///< unused elements after each innermost row, on both sides
   operation op = operation::move;
   timing timed = timing::stream;
+  indices strides =
+      {};  ///< of an input that is a view, in elements. Its lowest address is the one that `offset` places
 };
 
 /// Throws std::invalid_argument, with the known names, for an unknown type.
@@ -52,11 +54,12 @@ struct side {
   int element_bytes = 0;
   std::int64_t elements = 0;  ///< those that are read or written
   std::int64_t span = 0;      ///< those and the gaps between them
+  std::int64_t first = 0;     ///< how far into the span index 0 lies, where an axis runs backwards
 };
 side input_of(const bench_case& c);
 side output_of(const bench_case& c);
 
-/// Bytes read plus bytes written.
+/// Bytes read plus bytes written. Of a view, each byte counts once, and so does any gap that is too short to skip.
 std::int64_t bytes_moved(const bench_case& c);
 
 /// The heights of a grouped case's matrices: evenly spread from 0 to shape[1], out of order.

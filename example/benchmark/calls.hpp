@@ -21,7 +21,7 @@ TILEPOSE_NAMESPACE_END
 namespace tile_benchmark {
 
 struct operands {
-  const void* in;
+  const void* in;  ///< its lowest address
   void* out;
   tilepose::stream_t stream;
   const tilepose::detail::call_options* options = nullptr;  ///< without these, the library is called as a user calls it

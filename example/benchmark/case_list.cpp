@@ -30,22 +30,30 @@ cells lower_case(cells row) {
   return row;
 }
 
-std::int64_t parse_count(const std::string& text, const std::string& complaint) {
+std::int64_t parse_number(const std::string& text, const std::string& complaint, std::int64_t least = 0) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || value < 0) throw std::invalid_argument(complaint);
+  if (error != std::errc() || end != text.data() + text.size() || value < least) throw std::invalid_argument(complaint);
   return value;
 }
 
-/// `typeset` is what a word processor makes of the separator.
-indices parse_indices(std::string text, char separator, const std::string& typeset, const std::string& complaint) {
-  for (auto at = text.find(typeset); at != std::string::npos; at = text.find(typeset)) {
-    text.replace(at, typeset.size(), 1, separator);
+/// Takes back what a word processor makes of 'x' and '-'.
+std::string as_typed(std::string text) {
+  constexpr std::array<std::pair<std::string_view, char>, 3> signs{{{"×", 'x'}, {"–", '-'}, {"−", '-'}}};
+  for (const auto& [typeset, typed] : signs) {
+    for (auto at = text.find(typeset); at != std::string::npos; at = text.find(typeset)) {
+      text.replace(at, typeset.size(), 1, typed);
+    }
   }
+  return lower_case(text);
+}
+
+indices parse_indices(const std::string& cell, char separator, const std::string& complaint, std::int64_t least = 0) {
+  const std::string text = as_typed(cell);
   indices values;
   for (std::size_t from = 0; from <= text.size();) {
     const std::size_t to = std::min(text.find(separator, from), text.size());
-    values.push_back(parse_count(trimmed(text.substr(from, to - from)), complaint));
+    values.push_back(parse_number(trimmed(text.substr(from, to - from)), complaint, least));
     from = to + 1;
   }
   return values;
@@ -65,7 +73,7 @@ Enum parse_name(const std::string& text, const Names& names, const std::string& 
 std::string joined(const indices& values, char separator) {
   std::string text;
   for (const std::int64_t value : values) text += separator + std::to_string(value);
-  return text.substr(1);
+  return text.erase(0, 1);
 }
 
 bench_case parse_case(const cells& header, const csv_row& row) {
@@ -79,13 +87,12 @@ bench_case parse_case(const cells& header, const csv_row& row) {
   };
   const auto count = [&](const char* column) {
     const std::string text = cell(column);
-    return text.empty() ? 0 : parse_count(text, column + (" '" + text + "' is not a number of elements"));
+    return text.empty() ? 0 : parse_number(text, column + (" '" + text + "' is not a number of elements"));
   };
   bench_case c;
-  c.shape = parse_indices(lower_case(cell("shape")), 'x', "\xC3\x97",
-                          "shape '" + cell("shape") + "' is not a list of extents such as 8x64x56");
+  c.shape = parse_indices(cell("shape"), 'x', "shape '" + cell("shape") + "' is not a list of extents such as 8x64x56");
   c.perm = parse_indices(
-      cell("perm"), '-', "\xE2\x80\x93",
+      cell("perm"), '-',
       "perm '" + cell("perm") + "' is not a list of axes such as 0-2-1 (in a spreadsheet, format the column as text)");
   c.dtype = lower_case(cell("dtype"));
   c.family = cell("family").empty() ? "cases" : cell("family");
@@ -94,6 +101,9 @@ bench_case parse_case(const cells& header, const csv_row& row) {
   c.padding = count("padding");
   c.op = parse_name<operation>(cell("op"), operation_names, "op");
   c.timed = parse_name<timing>(cell("timing"), timing_names, "timing");
+  if (const std::string strides = cell("strides"); !strides.empty()) {
+    c.strides = parse_indices(strides, 'x', "strides '" + strides + "' is not a list such as 8192x-1", INT64_MIN);
+  }
   validate(c);
   return c;
 }
@@ -156,7 +166,7 @@ std::vector<bench_case> read_case_list(const std::string& path) {
 }
 
 std::vector<std::string> case_columns() {
-  return {"family", "name", "shape", "perm", "dtype", "offset", "padding", "op", "timing"};
+  return {"family", "name", "shape", "perm", "dtype", "offset", "padding", "op", "timing", "strides"};
 }
 
 std::vector<std::string> case_cells(const bench_case& c) {
@@ -168,7 +178,8 @@ std::vector<std::string> case_cells(const bench_case& c) {
           std::to_string(c.offset),
           std::to_string(c.padding),
           operation_names.at(static_cast<std::size_t>(c.op)),
-          timing_names.at(static_cast<std::size_t>(c.timed))};
+          timing_names.at(static_cast<std::size_t>(c.timed)),
+          joined(c.strides, 'x')};
 }
 
 void write_case_list(std::ostream& out, const std::vector<bench_case>& cases) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <string>
@@ -12,6 +13,7 @@ namespace tile_benchmark {
 namespace {
 
 constexpr std::array small_types{"int8", "fp16", "fp32"};
+constexpr std::array random_types{"int8", "fp16", "fp32", "fp64"};
 
 std::int64_t rounded_up(double value, std::int64_t multiple) {
   return static_cast<std::int64_t>(std::ceil(value / static_cast<double>(multiple))) * multiple;
@@ -52,6 +54,34 @@ indices random_extents(std::size_t rank, double elements, std::mt19937_64& engin
   return extents;
 }
 
+/// The strides of a view with these extents. One or two axes of a dense tensor are each cut short, stepped through,
+/// flipped or broadcast, or one channel is picked from its pixels.
+indices random_view_strides(const indices& extents, std::mt19937_64& engine) {
+  enum class change : std::uint8_t { cut, step, flip, broadcast, pick, none };
+  const auto from_2_to_4 = [&] { return static_cast<std::int64_t>(2 + (engine() % 3)); };
+  std::vector<change> changes(extents.size(), change::none);
+  for (int left = engine() % 2 == 0 ? 1 : 2; left > 0; --left) {
+    const auto kind = static_cast<change>(engine() % 5);
+    // Half are on the last axis, where they are hardest to move. Cutting the first would leave the tensor dense.
+    const std::size_t first = kind == change::cut ? 1 : 0;
+    const bool last = engine() % 2 == 0 || kind == change::pick;
+    changes[last ? extents.size() - 1 : first + (engine() % (extents.size() - first))] = kind;
+  }
+  indices strides(extents.size());
+  std::int64_t dense = 1;
+  for (std::size_t axis = extents.size(); axis-- > 0;) {
+    const change kind = changes[axis];
+    if (kind == change::broadcast) continue;
+    const std::int64_t step = kind == change::step || kind == change::pick ? from_2_to_4() : 1;
+    strides[axis] = kind == change::flip ? -dense : step * dense;
+    const auto unused = static_cast<std::int64_t>(kind == change::cut    ? 1 + (engine() % extents[axis])
+                                                  : kind == change::step ? engine() % step
+                                                                         : 0);
+    dense *= (step * extents[axis]) + unused;
+  }
+  return strides;
+}
+
 }  // namespace
 
 std::vector<bench_case> sweep_cases(double bytes, int every) {
@@ -71,17 +101,36 @@ std::vector<bench_case> sweep_cases(double bytes, int every) {
 }
 
 std::vector<bench_case> random_cases(double bytes, int count, std::uint64_t seed) {
-  constexpr std::array types{"int8", "fp16", "fp32", "fp64"};
   std::mt19937_64 engine(seed);
   std::vector<bench_case> cases;
   for (int i = 0; i < count; ++i) {
-    const std::string dtype = types.at(engine() % types.size());
+    const std::string dtype = random_types.at(engine() % random_types.size());
     const std::size_t rank = 2 + (engine() % 11);
     const indices shape = random_extents(rank, bytes / element_bytes(dtype), engine);
     indices perm(rank);
     std::iota(perm.begin(), perm.end(), 0);
     while (std::is_sorted(perm.begin(), perm.end())) shuffle(perm, engine);
     cases.push_back({"random", "seed" + std::to_string(seed) + "_" + std::to_string(i), shape, perm, dtype});
+  }
+  return cases;
+}
+
+std::vector<bench_case> random_view_cases(double bytes, int count, std::uint64_t seed) {
+  std::mt19937_64 engine(seed);
+  std::vector<bench_case> cases;
+  for (int i = 0; i < count; ++i) {
+    const std::string dtype = random_types.at(engine() % random_types.size());
+    const std::size_t rank = 2 + (engine() % 4);
+    const double elements = bytes / element_bytes(dtype);
+    const auto channels = static_cast<std::int64_t>(engine() % 3 == 0 ? 2 + (engine() % 3) : 1);  // as an image has
+    indices shape = random_extents(channels == 1 ? rank : rank - 1, elements / static_cast<double>(channels), engine);
+    if (channels != 1) shape.push_back(channels);
+    indices perm(rank);
+    std::iota(perm.begin(), perm.end(), 0);
+    const bool permuted = engine() % 2 == 0;
+    while (permuted && std::is_sorted(perm.begin(), perm.end())) shuffle(perm, engine);
+    cases.push_back({"random_views", "view" + std::to_string(seed) + "_" + std::to_string(i), shape, perm, dtype});
+    cases.back().strides = random_view_strides(shape, engine);
   }
   return cases;
 }
@@ -176,7 +225,11 @@ std::vector<bench_case> fused_cases() {
 }
 
 bench_case scaled(bench_case c, int factor) {
-  std::int64_t& extent = c.perm[0] == 0 ? c.shape[0] : *std::max_element(c.shape.begin(), c.shape.end());
+  const auto longest = [](const indices& all) {
+    const auto shorter = [](std::int64_t a, std::int64_t b) { return std::abs(a) < std::abs(b); };
+    return std::max_element(all.begin(), all.end(), shorter) - all.begin();
+  };
+  std::int64_t& extent = c.shape[!c.strides.empty() ? longest(c.strides) : c.perm[0] == 0 ? 0 : longest(c.shape)];
   const std::int64_t growth = extent * (factor - 1);
   extent += extent < 1024 ? growth : growth / 256 * 256;
   validate(c);

@@ -15,6 +15,10 @@ std::vector<bench_case> sweep_cases(double bytes, int every);
 /// Rank 2 to 12, random extents and order, 1- to 8-byte elements. A longer set begins with the shorter one.
 std::vector<bench_case> random_cases(double bytes, int count, std::uint64_t seed);
 
+/// Slices, flips and broadcasts of dense tensors of rank 2 to 5, half of them also permuted. A longer set begins with
+/// the shorter one.
+std::vector<bench_case> random_view_cases(double bytes, int count, std::uint64_t seed);
+
 /// Dense matrices, each followed by the same matrix with padded rows on both sides.
 std::vector<bench_case> padded_cases(double bytes);
 
@@ -31,7 +35,7 @@ std::vector<bench_case> warm_and_cold(const std::vector<bench_case>& cases);
 std::vector<bench_case> fused_cases();
 
 /// About `factor` times as large, and of the same class: the batch grows, or else the longest axis, and a long axis
-/// keeps its alignment.
+/// keeps its alignment. In a view, the axis with the longest stride grows.
 bench_case scaled(bench_case c, int factor);
 
 }  // namespace tile_benchmark

@@ -26,17 +26,17 @@ call normalize_call(const bench_case& c, const operands& on) {
   constants->copy_from(on_host.data());
   runtime::synchronize();
   const tilepose::normalize_to<tilepose::float16> op{-1, constants->data(), constants->data() + channels};
-  return [constants, run = dense_permute<std::uint8_t, tilepose::float16>(c, on, op)] { run(); };
+  return [constants, run = typed_permute<std::uint8_t, tilepose::float16>(c, on, op)] { run(); };
 }
 
 call scale_call(const bench_case& c, const operands& on) {
   using fp8 = tilepose::float8_e4m3;
-  return dense_permute<tilepose::bfloat16, fp8>(c, on, tilepose::scale_to<fp8>{fp8_scale});
+  return typed_permute<tilepose::bfloat16, fp8>(c, on, tilepose::scale_to<fp8>{fp8_scale});
 }
 
 call pad_call(const bench_case& c, const operands& on) {
   const auto op = tilepose::padded(static_cast<int>(c.perm.back()), output_of(c).extents.back(), bits16{0});
-  return dense_permute<bits16, bits16>(c, on, op);
+  return typed_permute<bits16, bits16>(c, on, op);
 }
 
 call group_call(const bench_case& c, const operands& on) {

@@ -17,7 +17,7 @@ namespace {
 struct selection {
   std::vector<std::string> lists, families, names;
   bool sweep = false, padded = false, small = false, fused = false, sizes = false, warm_and_cold = false;
-  int every = 1, random = 0, scale = 1, from = 1;
+  int every = 1, random = 0, random_views = 0, scale = 1, from = 1;
   std::uint64_t seed = 1;
   double megabytes = 200;
 };
@@ -28,8 +28,9 @@ void add_case_flags(CLI::App& app, selection& chosen) {
   app.add_option("lists", chosen.lists, "Case lists, such as example/benchmark/bandwidth.csv");
   auto* sweep = app.add_flag("--sweep", chosen.sweep, "Matrices with one extent from 2 to 130, and some larger");
   app.add_option("--every", chosen.every, "Take every n-th point of the sweep")->check(positive)->needs(sweep);
-  auto* random = app.add_option("--random", chosen.random, "So many random permutations")->check(positive);
-  app.add_option("--seed", chosen.seed, "Seed of the random set")->needs(random)->capture_default_str();
+  app.add_option("--random", chosen.random, "So many random permutations")->check(positive);
+  app.add_option("--random-views", chosen.random_views, "So many random slices, flips and broadcasts")->check(positive);
+  app.add_option("--seed", chosen.seed, "Seed of the random sets")->capture_default_str();
   app.add_flag("--padded", chosen.padded, "Matrices with padded rows beside dense ones");
   app.add_flag("--small", chosen.small, "Small tensors from a graph, and the host time of a call");
   app.add_flag("--fused", chosen.fused, "Conversions, padding and grouped transposes");
@@ -88,6 +89,7 @@ std::vector<bench_case> gather(const selection& chosen) {
   if (chosen.fused) add(fused_cases());
   if (chosen.sizes) add(size_cases());
   add(random_cases(bytes, chosen.random, chosen.seed));
+  add(random_view_cases(bytes, chosen.random_views, chosen.seed));
   if (chosen.sweep) add(sweep_cases(bytes, chosen.every));
   if (cases.empty()) {
     throw std::invalid_argument("no cases: name a list such as example/benchmark/bandwidth.csv, or see --help");
@@ -129,6 +131,9 @@ std::optional<options> parse_options(int argc, const char* const* argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(error.what());
+  }
+  if (app.count("--seed") > 0 && chosen.random + chosen.random_views == 0) {
+    throw std::invalid_argument("--seed requires --random or --random-views");
   }
   refuse_to_overwrite(chosen.lists, parsed.csv_path);
   refuse_to_overwrite(chosen.lists, parsed.case_list_path);

@@ -4,21 +4,6 @@ namespace tile_benchmark {
 namespace {
 
 template <class T>
-call permute_as(const bench_case& c, const operands& on) {
-  if (c.padding == 0) return dense_permute<T, T>(c, on);
-  const side from = input_of(c);
-  const side to = output_of(c);
-  const tilepose::tensor_view<const T> source{static_cast<const T*>(on.in), from.extents, from.strides};
-  const tilepose::tensor_view<T> target{static_cast<T*>(on.out), to.extents, to.strides};
-  return [=] {
-    throw_if_failed(on.options == nullptr
-                        ? tilepose::permute(source, target, c.perm, on.stream)
-                        : detail::run_permute(detail::argument_of(source), detail::argument_of(target), c.perm,
-                                              detail::permute_work<T, T>(), *on.options));
-  };
-}
-
-template <class T>
 call batched_transpose_as(const batched_shape& shape, const operands& on) {
   const auto* in = static_cast<const T*>(on.in);
   auto* out = static_cast<T*>(on.out);
@@ -34,13 +19,16 @@ call batched_transpose_as(const batched_shape& shape, const operands& on) {
 template <class Void>
 tilepose::raw_view<Void> raw_view_of(Void* data, side layout) {
   for (std::int64_t& stride : layout.strides) stride *= layout.element_bytes;
-  return {data, layout.element_bytes, layout.extents, layout.strides};
+  using byte = std::conditional_t<std::is_const_v<Void>, const std::uint8_t, std::uint8_t>;
+  return {static_cast<byte*>(data) + (layout.first * layout.element_bytes), layout.element_bytes, layout.extents,
+          layout.strides};
 }
 
 }  // namespace
 
 call permute_call(const bench_case& c, const operands& on) {
-  return with_element_type(element_bytes(c.dtype), [&](auto element) { return permute_as<decltype(element)>(c, on); });
+  return with_element_type(element_bytes(c.dtype),
+                           [&](auto element) { return typed_permute<decltype(element), decltype(element)>(c, on); });
 }
 
 call raw_call(const bench_case& c, const operands& on) {

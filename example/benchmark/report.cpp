@@ -14,6 +14,9 @@
 namespace tile_benchmark {
 namespace {
 
+/// A case's later columns follow the results, which so keep their places from release to release.
+constexpr int columns_before_results = 9;
+
 const char* name_of(verdict result) {
   constexpr std::array names{"ok", "skipped", "wrong", "failed"};
   return names.at(static_cast<std::size_t>(result));
@@ -55,7 +58,7 @@ report::report(std::ostream& text, std::ostream* csv, std::string device, std::v
   }
   if (csv_ != nullptr) {
     std::vector<std::string> columns = case_columns();
-    columns.insert(columns.end(),
+    columns.insert(columns.begin() + columns_before_results,
                    {"variant", "result", "ms", "reference_ms", "GBps", "share", "kernel", "unit_bytes", "policy",
                     "grid", "block", "shared_bytes", "registers", "spill_bytes", "device", "note"});
     write_csv_row(*csv_, columns);
@@ -111,7 +114,7 @@ void report::write_rows(const entry& added) const {
     };
     const int share_decimals = share_of(m) < 0.001 ? 10 : 4;  // the scripts take its logarithm, so it must not read 0
     std::vector<std::string> cells = case_cells(added.c);
-    cells.insert(cells.end(),
+    cells.insert(cells.begin() + columns_before_results,
                  {variants_[v], name_of(m.result), figure(m.ms, 6), figure(m.reference_ms, 6),
                   figure(gigabytes_per_second(added.c, m.ms), 1), figure(share_of(m), share_decimals), k.kernel,
                   to_string(k.unit_bytes), k.policy, to_string(k.grid), to_string(k.block), to_string(k.shared_bytes),

@@ -33,7 +33,7 @@ __global__ void fill_kernel(std::uint64_t* words, std::uint64_t count) {
 struct axis {
   std::uint64_t extent;      ///< indices past it are a gap
   std::uint64_t out_stride;  ///< falls from each axis to the next
-  std::uint64_t in_stride;
+  std::uint64_t in_stride;   ///< a negative one wraps round, and so does the sum
   std::uint64_t conversion_stride;
 };
 
@@ -91,7 +91,7 @@ expectation whole_tensor(const bench_case& c, const conversion* conversions) {
   const std::uint64_t units = in.element_bytes == 16 ? 2 : 1;
   expectation e;
   e.span = out.span * units;
-  e.in_start = c.offset * units;
+  e.in_start = (c.offset + in.first) * units;
   e.in_bytes = std::min(in.element_bytes, 8);
   e.conversions = conversions;
   if (c.op == operation::pad_8) e.gap_value = 0;

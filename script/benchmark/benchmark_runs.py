@@ -12,6 +12,7 @@ from typing import NoReturn
 ROOT = Path(__file__).resolve().parents[2]
 BANDWIDTH_CASES = str(ROOT / "example/benchmark/bandwidth.csv")
 LAYER_CASES = str(ROOT / "example/benchmark/layers.csv")
+VIEW_CASES = str(ROOT / "example/benchmark/views.csv")
 
 Row = dict[str, str]
 

@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from benchmark_runs import BANDWIDTH_CASES, Row, add_benchmark_flag, measure, refuse
+from benchmark_runs import BANDWIDTH_CASES, VIEW_CASES, Row, add_benchmark_flag, measure, refuse
 from peer_case import Case, Unsupported, case_of
-from peer_results import COLUMNS, OURS, summary_table
+from peer_results import CASE_COLUMNS, COLUMNS, OURS, summary_table
 from peer_worker import PATIENCE_SECONDS, Worker, fill_compile_cache
 
 PEER_NAMES = ["pytorch", "geam", "cudnn", "xla", "torch.compile"]
@@ -52,7 +52,7 @@ def run_peer(worker: Worker, version: str, rows: list[Row]) -> Iterator[Row]:
         if answer["result"] != "skipped":
             outcome = answer.get("share") or f"{answer['result']}: {answer['note']}"
             print(f"{worker.name} {number}/{len(rows)} {row['name']} {outcome}", flush=True)
-        case_cells = {column: row[column] for column in COLUMNS[:COLUMNS.index("peer")]}
+        case_cells = {column: row[column] for column in CASE_COLUMNS}
         yield {**case_cells, "peer": worker.name, "version": version, **answer}
 
 
@@ -82,7 +82,7 @@ def main() -> int:
     names = options.peers.split(",")
     if not set(names) <= set(PEER_NAMES):
         refuse(f"--peers {options.peers}: expected some of {','.join(PEER_NAMES)}")
-    cases = cases or [BANDWIDTH_CASES, "--fused"]
+    cases = cases or [BANDWIDTH_CASES, VIEW_CASES, "--fused"]
     if any(Path(argument).resolve() == Path(options.csv).resolve() for argument in cases):
         refuse(f"{options.csv} is a case list of this run; write to another file")
 

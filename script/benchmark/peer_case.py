@@ -18,6 +18,16 @@ class Case:
     dtype: str
     op: str
     timing: str
+    strides: tuple[int, ...] = ()  # of an input that is a view
+
+    @property
+    def input_strides(self) -> tuple[int, ...]:
+        return self.strides or tuple(math.prod(self.shape[axis + 1:]) for axis in range(len(self.shape)))
+
+    @property
+    def span(self) -> int:
+        """The input's elements, and the gaps between them."""
+        return 1 + sum((extent - 1) * abs(stride) for extent, stride in zip(self.shape, self.input_strides))
 
 
 def merge_axes(shape: list[int], perm: list[int], keep: Optional[int] = None) -> tuple[list[int], list[int]]:
@@ -35,9 +45,12 @@ def merge_axes(shape: list[int], perm: list[int], keep: Optional[int] = None) ->
 
 def case_of(row: Row) -> Case:
     if row["timing"] == "host" or row["op"] == "ungrouped" or int(row["offset"]) or int(row["padding"]):
-        raise Unsupported("peers are timed on dense, aligned tensors against a copy")
+        raise Unsupported("peers are timed against a copy, without an offset or padding")
     shape = [int(extent) for extent in row["shape"].split("x")]
     perm = [int(axis) for axis in row["perm"].split("-")]
+    if row["strides"]:  # an apostrophe keeps a first minus from reading as a formula
+        strides = tuple(int(stride) for stride in row["strides"].lstrip("'").split("x"))
+        return Case(tuple(shape), tuple(perm), row["dtype"], row["op"], row["timing"], strides)
     if row["op"] != "grouped":
         shape, perm = merge_axes(shape, perm, {"normalize": len(shape) - 1, "pad_8": perm[-1]}.get(row["op"]))
     return Case(tuple(shape), tuple(perm), row["dtype"], row["op"], row["timing"])

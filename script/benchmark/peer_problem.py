@@ -40,7 +40,7 @@ def random_tensor(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
 def inputs_of(case: Case) -> Tensors:
     if case.op == "grouped":
         return [random_tensor((rows, case.shape[2]), TYPES[case.dtype]) for rows in group_rows(case) if rows]
-    inputs = [random_tensor(case.shape, TYPES[case.dtype])]
+    inputs = [random_tensor((case.span,) if case.strides else case.shape, TYPES[case.dtype])]
     if case.op == "normalize":  # the constants of example/benchmark/fused_moves.cpp
         channel = torch.arange(case.shape[-1], dtype=torch.float32, device=DEVICE)
         inputs += [(channel + 3) / 256, (channel + 1) / -4]
@@ -51,18 +51,27 @@ def torch_function(case: Case) -> Callable[..., Tensors]:
     """The case as a PyTorch user writes it."""
     perm = case.perm
     padding = -case.shape[perm[-1]] % 8
+    flipped = [axis for axis, stride in enumerate(case.strides) if stride < 0]
 
-    def move(x: torch.Tensor) -> Tensors:
+    def view(x: torch.Tensor) -> torch.Tensor:
+        """PyTorch has no negative strides. Its flip makes a copy."""
+        x = x.as_strided(case.shape, [abs(stride) for stride in case.strides]) if case.strides else x
+        return x.flip(flipped) if flipped else x
+
+    def dense(x: torch.Tensor) -> Tensors:
         return [x.permute(perm).clone(memory_format=torch.contiguous_format)]
 
+    def move(x: torch.Tensor) -> Tensors:
+        return [view(x).permute(perm).contiguous()] if flipped else dense(view(x))
+
     def normalize(x: torch.Tensor, scale: torch.Tensor, bias: torch.Tensor) -> Tensors:
-        return move((x.float() * scale + bias).half())
+        return dense((view(x).float() * scale + bias).half())
 
     def scale_fp8(x: torch.Tensor) -> Tensors:
-        return move((x.float() * 0.75).to(torch.float8_e4m3fn))
+        return dense((view(x).float() * 0.75).to(torch.float8_e4m3fn))
 
     def pad_8(x: torch.Tensor) -> Tensors:
-        return [torch.nn.functional.pad(x.permute(perm), (0, padding)).contiguous()]
+        return [torch.nn.functional.pad(view(x).permute(perm), (0, padding)).contiguous()]
 
     def grouped(*matrices: torch.Tensor) -> Tensors:
         return [matrix.t().contiguous() for matrix in matrices]
@@ -101,11 +110,12 @@ class Problem:
 
     def check_expected_by_index(self) -> None:
         """Eager PyTorch is a peer too, so a sample of its result is checked with plain index arithmetic."""
-        shape = self.case.shape
+        shape, strides = self.case.shape, self.case.input_strides
         positions = torch.randint(math.prod(shape), (100_000,), device=DEVICE)
-        sources, rest = torch.zeros_like(positions), positions
+        first = sum((extent - 1) * -stride for extent, stride in zip(shape, strides) if stride < 0)
+        sources, rest = torch.full_like(positions, first), positions
         for axis in reversed(self.case.perm):
-            sources += rest % shape[axis] * math.prod(shape[axis + 1:])
+            sources += rest % shape[axis] * strides[axis]
             rest = rest // shape[axis]
         if not torch.equal(self.expected[0].view(-1)[positions], self.inputs[0].view(-1)[sources]):
             raise WrongResult("eager PyTorch differs from index arithmetic")

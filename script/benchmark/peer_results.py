@@ -8,7 +8,8 @@ from typing import Iterable
 from benchmark_runs import Row, refuse
 
 COLUMNS = ["family", "name", "shape", "perm", "dtype", "offset", "padding", "op", "device",
-           "peer", "version", "result", "ms", "reference_ms", "share", "note"]
+           "peer", "version", "result", "ms", "reference_ms", "share", "note", "strides"]
+CASE_COLUMNS = [*COLUMNS[:COLUMNS.index("peer")], "strides"]
 OURS = "tilepose"
 TITLES = {"pytorch": "PyTorch", "xla": "XLA", "cudnn": "cuDNN", "geam": "cuBLAS geam"}
 
@@ -17,10 +18,10 @@ def load_results(path: str) -> list[Row]:
     try:
         with open(path, newline="", encoding="utf-8-sig") as file:
             reader = csv.DictReader(file, restval="")
-            missing = [column for column in COLUMNS if column not in (reader.fieldnames or [])]
+            missing = [column for column in COLUMNS if column not in [*(reader.fieldnames or []), "strides"]]
             if missing:
                 refuse(f"{path}: has no column {missing[0]}; expected the CSV of compare_peers.py")
-            rows = [row for row in reader if row["peer"]]
+            rows = [{"strides": "", **row} for row in reader if row["peer"]]
         if not all(0 < share < math.inf for share in shares_of(rows)):
             refuse(f"{path}: has a share that is not a positive number")
     except (OSError, ValueError, csv.Error) as error:
@@ -55,7 +56,7 @@ def title_of(peer: str) -> str:
 def by_case(rows: list[Row]) -> list[list[Row]]:
     cases: dict[tuple[str, ...], list[Row]] = {}
     for row in rows:
-        cases.setdefault(tuple(row[column] for column in COLUMNS[:COLUMNS.index("peer")]), []).append(row)
+        cases.setdefault(tuple(row[column] for column in CASE_COLUMNS), []).append(row)
     return list(cases.values())
 
 

@@ -30,9 +30,11 @@ def serve(name: str, pipe: Connection) -> None:
         try:
             if case.timing not in peer.timings:
                 raise Unsupported("not run from a graph")
+            if case.strides and not peer.takes_views:
+                raise Unsupported("dense inputs only")
             problem = Problem(case)
             ms = peer.milliseconds(problem)
-            copy_ms = problem.copy_ms() if case.timing == "stream" else benchmark_copy_ms
+            copy_ms = problem.copy_ms() if case.timing == "stream" and not case.strides else benchmark_copy_ms
             answer = {"result": "ok", "ms": f"{ms:.6f}", "reference_ms": f"{copy_ms:.6f}",
                       "share": f"{copy_ms / ms:.4f}"}
         except Unsupported as error:
@@ -85,7 +87,7 @@ class Worker:
         return {"result": "failed", "note": note, "restart": note}
 
     def measure(self, case: Case, benchmark_copy_ms: float) -> Row:
-        """From a graph, the yardstick is tile_benchmark's copy kernel, which a peer does not have."""
+        """From a graph, the yardstick is tile_benchmark's copy kernel, and for a view its copy of the same traffic."""
         with contextlib.suppress(OSError):  # receive() reports a process that has ended
             self.pipe.send((case, benchmark_copy_ms))
         answer = self.receive()

@@ -17,6 +17,7 @@ class Peer:
     """The constructor raises if the peer is not installed."""
 
     timings = ["stream"]
+    takes_views = False
 
     def __init__(self) -> None:
         if not torch.cuda.is_available():
@@ -31,6 +32,7 @@ class Eager(Peer):
     """Replayed from a graph, so that Python's overhead does not count."""
 
     timings = ["stream", "graph", "cold"]
+    takes_views = True
 
     def function(self, case: Case) -> Callable[..., Tensors]:
         return torch_function(case)

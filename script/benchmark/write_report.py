@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from benchmark_runs import BANDWIDTH_CASES, LAYER_CASES, ROOT, add_benchmark_flag, refuse
+from benchmark_runs import BANDWIDTH_CASES, LAYER_CASES, ROOT, VIEW_CASES, add_benchmark_flag, refuse
 from peer_results import case_table, load_results, markdown, summary_table
 
 HERE = Path(__file__).resolve().parent
-CASE_SETS = {"Large tensors": [BANDWIDTH_CASES, "--fused"], "Layers": [LAYER_CASES, "--warm-and-cold"]}
+CASE_SETS = {"Large tensors": [BANDWIDTH_CASES, VIEW_CASES, "--fused"],
+             "Layers": [LAYER_CASES, "--warm-and-cold"]}
 QUOTED_LINES = 300
 ROUTINE_LINE = re.compile(r"\s*(\[ *\d+[/%]|Start +\d+:|\d+/\d+ Test .* Passed |\[ *(RUN|OK|-+) *\]|-- |$)")
 

@@ -38,7 +38,7 @@ TEST(case_list, reads_files_as_people_save_them) {
     SCOPED_TRACE(text);
     const std::vector<bench_case> cases = parse_case_list(text, "list.csv");
     ASSERT_EQ(cases.size(), 1U);
-    EXPECT_EQ(case_cells(cases[0]), (cells{"conv", "a b", "2x3x5", "0-2-1", "fp16", "0", "0", "move", "stream"}));
+    EXPECT_EQ(case_cells(cases[0]), (cells{"conv", "a b", "2x3x5", "0-2-1", "fp16", "0", "0", "move", "stream", ""}));
   }
 }
 
@@ -67,6 +67,28 @@ TEST(case_list, names_the_line_and_the_cause) {
   }
 }
 
+TEST(case_list, reads_strides_of_any_sign) {
+  for (const char* strides : {"-12x0x1", "'-12x0x1", "-12 X 0 X 1", "−12×0×1", "–12x0x1"}) {
+    const std::string text = std::string("shape,perm,dtype,Strides\n2x3x5,0-2-1,fp16,") + strides;
+    EXPECT_EQ(parse_case_list(text, "list.csv").at(0).strides, (indices{-12, 0, 1})) << strides;
+  }
+}
+
+TEST(case_list, names_what_is_wrong_with_strides) {
+  const std::pair<const char*, const char*> rows[] = {
+      {"3", "one number for each extent"},
+      {"3x1.5", "strides '3x1.5'"},
+      {"3x", "strides '3x'"},
+      {"3x1,2", "neither with padding"},
+      {"-9223372036854775808x1", "too large"},
+      {"900000000000000x1", "too large"},
+  };
+  for (const auto& [row, cause] : rows) {
+    const std::string message = refusal(std::string("shape,perm,dtype,strides,padding\n2x3,1-0,fp16,") + row);
+    EXPECT_NE(message.find(cause), std::string::npos) << message;
+  }
+}
+
 TEST(case_list, refuses_what_is_no_case_list) {
   EXPECT_NE(refusal("").find("no header"), std::string::npos);
   EXPECT_NE(refusal("N,C,H,W\n1,2,3,4\n").find("no header"), std::string::npos);
@@ -81,6 +103,7 @@ TEST(case_list, reads_back_what_it_wrote) {
   for (const char* name : {"a,b", "say \"hi\"", "two\nlines", "=1+1", "'=1", "'tis", "#7", "a;b", "\xC3\xA9"}) {
     cases.push_back({name, name, {7, 3}, {1, 0}, "bf16", 1, 0, operation::scale_fp8, timing::graph});
   }
+  cases.back().strides = {-3, 0};
   std::ostringstream text;
   write_case_list(text, cases);
   const std::vector<bench_case> again = parse_case_list(text.str(), "list.csv");

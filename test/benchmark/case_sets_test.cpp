@@ -54,9 +54,46 @@ TEST(case_sets, the_random_set_follows_its_seed) {
   EXPECT_NE(random_cases(bytes, 3, 6)[2].shape, cases[2].shape);
 }
 
+TEST(case_sets, random_views_follow_their_seed_and_are_of_every_kind) {
+  const std::vector<bench_case> cases = random_view_cases(bytes, 200, 5);
+  std::set<std::int64_t> last_strides;
+  int permuted = 0;
+  for (const bench_case& c : cases) {
+    EXPECT_NO_THROW(validate(c)) << c.name;
+    EXPECT_NE(c.strides, input_of({"", "", c.shape, c.perm, c.dtype}).strides) << c.name;
+    EXPECT_GE(bytes_moved(c), 190e6) << c.name;
+    EXPECT_LE(input_of(c).span * element_bytes(c.dtype), 32 * bytes) << c.name;
+    last_strides.insert(c.strides.back());
+    permuted += std::is_sorted(c.perm.begin(), c.perm.end()) ? 0 : 1;
+  }
+  EXPECT_EQ(last_strides, (std::set<std::int64_t>{-1, 0, 1, 2, 3, 4}));
+  EXPECT_TRUE(permuted > 70 && permuted < 130) << permuted;
+  EXPECT_EQ(random_view_cases(bytes, 3, 5)[2].strides, cases[2].strides);
+  EXPECT_NE(random_view_cases(bytes, 3, 6)[2].shape, cases[2].shape);
+}
+
+bench_case view(const indices& shape, const indices& strides) {
+  bench_case c{"", "", shape, {0, 1}, "fp16"};
+  c.strides = strides;
+  return c;
+}
+
+TEST(bench_case, a_view_is_read_once_and_with_its_short_gaps) {
+  const auto read = [](const indices& strides) { return bytes_moved(view({5, 8}, strides)) - (5 * 8 * 2); };
+  EXPECT_EQ(read({-8, -1}), 80);
+  EXPECT_EQ(read({16, 2}), 158);
+  EXPECT_EQ(read({23, 1}), 80 + (4 * 30));
+  EXPECT_EQ(read({24, 1}), 80);
+  EXPECT_EQ(read({1, 20}), 10 + (7 * 40));
+  EXPECT_EQ(read({1000, 17}), 80);
+  EXPECT_EQ(read({0, 1}), 16);
+  EXPECT_EQ(read({2, 1}), 32);  // overlapping windows
+}
+
 TEST(case_sets, scaling_keeps_the_class_of_shape) {
   EXPECT_EQ(scaled({"", "", {40, 1080, 1920, 3}, {0, 3, 1, 2}, "int8"}, 10).shape, (indices{400, 1080, 1920, 3}));
   EXPECT_EQ(scaled({"", "", {3, 8193}, {1, 0}, "fp32"}, 10).shape, (indices{3, 81921}));
+  EXPECT_EQ(scaled(view({700, 3}, {1, -700}), 10).shape, (indices{700, 30}));
 }
 
 TEST(bench_case, counts_the_bytes_of_both_sides) {

@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 SCRIPTS = HERE.parents[1] / "script/benchmark"
 sys.path.insert(0, str(SCRIPTS))
 
-from peer_case import merge_axes  # noqa: E402
+from peer_case import case_of, merge_axes  # noqa: E402
 from peer_results import COLUMNS  # noqa: E402
 from tune import choose, score  # noqa: E402
 
@@ -54,7 +54,7 @@ class Benchmark(WithFolder):
     def test_every_kind_of_case_is_right_under_every_variant(self) -> None:
         self.benchmark(CASES, "--textbook", "--batched", "--raw", "--csv", self.csv, *ONCE)
         rows = {(row["name"], row["variant"]): row for row in self.rows()}
-        self.assertEqual(len(rows), 12 * 4)
+        self.assertEqual(len(rows), 16 * 4)
         for (name, variant), row in rows.items():
             if variant == "tilepose" and "TILEPOSE_BENCHMARK_FUSED" not in row["note"]:
                 self.assertEqual(row["result"], "ok", name)
@@ -63,11 +63,13 @@ class Benchmark(WithFolder):
         self.assertEqual(rows["ragged", "batched_transpose"]["result"], "ok")
         self.assertEqual(rows["rank_6", "raw_view"]["result"], "ok")
         self.assertEqual(rows["rank_6", "textbook"]["result"], "skipped")
+        self.assertEqual(rows["quarter_turn", "textbook"]["result"], "skipped")
+        self.assertEqual(rows["upside_down", "raw_view"]["result"], "ok")
 
     def test_generated_sets_are_right(self) -> None:
         self.benchmark("--sweep", "--every", "138", "--random", "8", "--padded", "--megabytes", "0.01",
-                       "--csv", self.csv, *ONCE)
-        self.assertEqual([row["result"] for row in self.rows()], ["ok"] * (24 + 8 + 12))
+                       "--random-views", "60", "--csv", self.csv, *ONCE)
+        self.assertEqual([row["result"] for row in self.rows()], ["ok"] * (24 + 8 + 12 + 60))
 
     def test_layers_run_warm_and_cold(self) -> None:
         layers = str(SCRIPTS.parents[1] / "example/benchmark/layers.csv")
@@ -98,7 +100,7 @@ class Benchmark(WithFolder):
         refused: list[tuple[list[str], str]] = [
             (["missing.csv"], "missing.csv"), ([CASES, "--family", "pln"], "pln"), ([self.csv], "another file"),
             ([CASES, "--tuning", "tile=1"], "'tile'"), ([CASES, "--tuning", "small_bytes=big"], "big"),
-            ([CASES, "--rounds", "0"], "--rounds"), ([], "no cases")]
+            ([CASES, "--rounds", "0"], "--rounds"), ([], "no cases"), ([CASES, "--seed", "2"], "--random")]
         refused += [([CASES, "--tuning", change], change.replace("=", " is ")) for change in (
             "span_thread_bytes=0", "span_seam_bytes=24", "span_seam_bytes=256", "span_lanes=0", "span_threads=100",
             "span_threads=1024", "small_bytes=-1", "pipeline=2")]
@@ -117,6 +119,11 @@ class Scripts(WithFolder):
                                           x.transpose(perm).ravel())
         self.assertEqual(merge_axes([8, 3, 5, 7], [0, 2, 3, 1]), ([8, 3, 35], [0, 2, 1]))
         self.assertEqual(merge_axes([8, 3, 5, 7], [0, 2, 3, 1], keep=3), ([8, 3, 5, 7], [0, 2, 3, 1]))
+
+    def test_a_view_reaches_the_peers_as_it_is(self) -> None:
+        self.benchmark(CASES, "--name", "upside_down", "--csv", self.csv, *ONCE)
+        case = case_of(self.rows()[0])
+        self.assertEqual((case.shape, case.strides, case.span), ((5, 7, 3), (-42, 6, 0), 4 * 42 + 6 * 6 + 1))
 
     def test_a_peer_is_either_run_or_said_to_be_skipped(self) -> None:
         said = self.script("compare_peers.py", "--benchmark", os.environ["TILE_BENCHMARK"], "--csv", self.csv,
@@ -162,7 +169,7 @@ class Scripts(WithFolder):
 
     def write_results(self) -> None:
         with open(self.csv, "w", newline="") as file:
-            writer = csv.DictWriter(file, COLUMNS)
+            writer = csv.DictWriter(file, COLUMNS[:-1])  # as 0.1 wrote them, without strides
             writer.writeheader()
             for name, peer, result, share in [("a|b", "tilepose", "ok", "1"), ("c", "tilepose", "ok", "0.25"),
                                               ("a|b", "xla", "wrong", ""), ("c", "xla", "ok", "0.4")]:

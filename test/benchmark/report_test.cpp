@@ -29,8 +29,8 @@ TEST(report, gives_a_wrong_result_no_figure) {
   EXPECT_EQ(text.str().find("3.000"), std::string::npos) << text.str();
   EXPECT_EQ(csv.str().substr(csv.str().find('\n') + 1),
             "mine,\"'=a,b\",1000x500,1-0,fp16,0,0,move,stream,tilepose,ok,0.004000,0.003000,500.0,0.7500,"
-            "tile,0,64x64,0,0,0,0,0,card,\n"
-            "mine,\"'=a,b\",1000x500,1-0,fp16,0,0,move,stream,\"a=1,b=2\",wrong,,,,,,0,,0,0,0,0,0,card,differs\n");
+            "tile,0,64x64,0,0,0,0,0,card,,\n"
+            "mine,\"'=a,b\",1000x500,1-0,fp16,0,0,move,stream,\"a=1,b=2\",wrong,,,,,,0,,0,0,0,0,0,card,differs,\n");
   const std::vector<csv_row> rows = split_csv(csv.str(), ',');
   EXPECT_EQ(rows[0].cells.size(), rows[1].cells.size());
 }

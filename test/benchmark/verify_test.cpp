@@ -55,6 +55,20 @@ TEST_F(verify, sees_one_wrong_bit_in_an_element_a_gap_or_a_guard_band) {
   }
 }
 
+TEST_F(verify, follows_a_view_backwards) {
+  const bench_case dense{"", "", {7, 13}, {1, 0}, "fp32"};
+  bench_case mirrored = dense;
+  mirrored.strides = {13, -1};
+  const bytes plain = transposed_on_host(dense);
+  bytes turned = plain;  // a mirrored input gives the output's rows in reverse order
+  constexpr std::size_t row_bytes = 7 * sizeof(float);
+  for (std::size_t row = 0; row < 13; ++row) {
+    std::memcpy(&turned[guard_bytes + (row * row_bytes)], &plain[guard_bytes + ((12 - row) * row_bytes)], row_bytes);
+  }
+  EXPECT_EQ(error_in(mirrored, turned), "");
+  EXPECT_NE(error_in(mirrored, plain), "");
+}
+
 TEST_F(verify, passes_the_textbook_kernel_and_not_a_copy) {
   const bench_case c{"", "", {2, 37, 43}, {0, 2, 1}, "fp16"};
   std::uint8_t* out = output.data() + guard_bytes;
