@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from benchmark_runs import BANDWIDTH_CASES, LAYER_CASES, ROOT, VIEW_CASES, add_benchmark_flag, refuse
+from benchmark_runs import BANDWIDTH_CASES, LAYER_CASES, ROOT, VIEW_CASES, add_benchmark_flag, call_benchmark, refuse
 from peer_results import case_table, load_results, markdown, summary_table
 
 HERE = Path(__file__).resolve().parent
 CASE_SETS = {"Large tensors": [BANDWIDTH_CASES, VIEW_CASES, "--fused"],
              "Layers": [LAYER_CASES, "--warm-and-cold"]}
 QUOTED_LINES = 300
+INTERRUPTED = 130
 ROUTINE_LINE = re.compile(r"\s*(\[ *\d+[/%]|Start +\d+:|\d+/\d+ Test .* Passed |\[ *(RUN|OK|-+) *\]|-- |$)")
 
 
@@ -32,7 +33,7 @@ class Run:
 class Section:
     title: str
     text: str
-    failed: bool = False
+    status: int = 0
 
 
 def run(command: list[str], shown: bool = True) -> Run:
@@ -46,6 +47,8 @@ def run(command: list[str], shown: bool = True) -> Run:
                     print(lines[-1], flush=True)
     except OSError as error:
         return Run(127, [f"{command[0]}: {error.strerror}"])
+    except KeyboardInterrupt:
+        return Run(INTERRUPTED, [*lines, "(stopped with Ctrl-C)"])
     return Run(process.returncode, lines)
 
 
@@ -59,7 +62,7 @@ def quoted(lines: list[str]) -> str:
 
 def section_of(title: str, done: Run, lines: list[str]) -> Section:
     verdict = f"**Failed**, with status {done.status}.\n\n" if done.status else ""
-    return Section(title, verdict + quoted(lines), done.status != 0)
+    return Section(title, verdict + quoted(lines), done.status)
 
 
 def tests(command: str) -> Section:
@@ -103,36 +106,49 @@ def tuning(benchmark: str, cases: list[str]) -> Section:
 
 
 def sections(test_command: str, benchmark: str, cases: list[str]) -> Iterator[Section]:
-    yield tests(test_command)
     facts = machine(benchmark)
     yield Section("Machine", markdown(["what", "found"], map(list, facts.items())))
-    if facts.get("platform") == "emulator" and not cases:
-        yield Section("Speed", "Not measured, because no GPU was used. The first lines of the tests say why.")
+    yield tests(test_command)
+    if "device" not in facts or "emulator" in facts["device"] and not cases:
+        yield Section("Speed", "Not measured, because the benchmark did not get a GPU. The tests' output says why.")
         return
     for title, chosen in ({"Chosen cases": cases} if cases else CASE_SETS).items():
         yield comparison(title, benchmark, chosen)
     yield tuning(benchmark, cases)
 
 
+def check_cases(benchmark: str, cases: list[str]) -> None:
+    """Before the long steps, and before an older report is overwritten."""
+    if any(argument.startswith("--csv") for argument in cases):
+        refuse("--csv: the results go into the report. compare_peers.py writes them as CSV")
+    if cases and Path(benchmark).exists():
+        with tempfile.TemporaryDirectory() as folder:
+            call_benchmark(benchmark, [*cases, "--write-cases", str(Path(folder, "cases.csv"))], capture=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="report.sh", description=__doc__, allow_abbrev=False)
     add_benchmark_flag(parser)
     parser.add_argument("--out", default="tilepose-report.md", help="default: %(default)s")
-    parser.add_argument("--test-command", default=shlex.quote(str(ROOT / "script/test.sh")),
-                        help="builds and tests (default: script/test.sh)")
+    parser.add_argument("--test-command", default=shlex.join([str(ROOT / "script/test.sh"), "--timeout", "1800"]),
+                        help="builds and tests (default: script/test.sh, with half an hour for each test)")
     options, cases = parser.parse_known_args()
     if any(Path(argument).resolve() == Path(options.out).resolve() for argument in cases):
         refuse(f"{options.out} is a case list of this run; write to another file")
+    benchmark = str(Path(options.benchmark).resolve())
+    check_cases(benchmark, cases)
 
     failed = []
     try:
         # Each section is written when it is done, so a GPU that hangs costs only the rest.
         with open(options.out, "w", encoding="utf-8", buffering=1) as report:
             report.write("# tilepose on this machine\n")
-            for section in sections(options.test_command, str(Path(options.benchmark).resolve()), cases):
+            for section in sections(options.test_command, benchmark, cases):
                 text = section.text.strip("\n").replace(f"{ROOT}/", "").replace(f"{Path.home()}/", "~/")
                 report.write(f"\n## {section.title}\n\n{text}\n")
-                failed += [section.title] if section.failed else []
+                failed += [section.title] if section.status else []
+                if section.status == INTERRUPTED:
+                    break
     except OSError as error:
         refuse(f"{options.out}: {error.strerror}")
     print(f"\nThe report is in {options.out}." + (f" These parts failed: {', '.join(failed)}." if failed else ""))

@@ -45,7 +45,9 @@ bool moves() {
 bool operations() {
   return call<std::uint8_t, __half>(normalize_to<__half>{}) && call<float, float16>(scale_to<float16>{}) &&
          call<float, float8_e4m3_fnuz>(scale_to<float8_e4m3_fnuz>{}) && call<float16>(padded(1, 4, 0.0F)) &&
-         call<float>(axpby<float>{}) && call<float>(largest_operation{});
+         call<std::uint8_t, float>(cast_to<float>{}) && call<double, float>(cast_to<float>{}) &&
+         call<bfloat16, float8_e4m3>(scale_to<float8_e4m3>{}) && call<float>(axpby<float>{}) &&
+         call<float>(largest_operation{});
 }
 
 /// One element through an operation, as every kernel passes it.

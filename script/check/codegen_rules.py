@@ -45,6 +45,11 @@ def is_non_temporal(access: Instruction) -> bool:
     return bool(re.search(r"\b(nt|slc)\b|_NT", access.operands))
 
 
+def may_be_the_operations(load: Instruction, kernel: Kernel) -> bool:
+    """normalize_to loads its constants as words. axpby loads the old output, which looks the same as the input."""
+    return "axpby" in kernel.name or "normalize_to" in kernel.name and load.mnemonic.endswith(("dword", "b32"))
+
+
 def loads_after_a_wait(kernel: Kernel, non_temporal: bool) -> int:
     """Among one of the two kinds, of which a launch uses one: the loads that follow a wait for earlier loads of their
     tile. A barrier or a store ends a tile. The rolled loops that fetch the bytes at a tensor's ends do not count."""
@@ -56,16 +61,11 @@ def loads_after_a_wait(kernel: Kernel, non_temporal: bool) -> int:
         elif "loadcnt" in each.mnemonic or "vmcnt" in each.operands:
             waited = loading
         elif each.mnemonic.startswith("global_load") and is_non_temporal(each) == non_temporal:
-            if each.in_loop and re.match(NARROW_LOAD, each.mnemonic):
+            if each.in_loop and re.match(NARROW_LOAD, each.mnemonic) or may_be_the_operations(each, kernel):
                 continue
             late += waited
             loading = True
     return late
-
-
-def loads_only_its_tile(kernel: Kernel) -> bool:
-    """An operation's own loads, of its constants or of the old output, look the same as the tile's."""
-    return not re.search("normalize_to|axpby", kernel.name)
 
 
 def waves_on_gfx942(kernel: Kernel) -> int:
@@ -82,24 +82,28 @@ def streams(kernel: Kernel, access: str) -> set[bool]:
 
 
 def conversion_faults(kernel: Kernel, target: str) -> list[str]:
-    sides = re.search(r"<(float,)?small_float<\(number_format\)(\d)", kernel.name)
-    wanted = CONVERSIONS.get((target, int(sides[2])), ("", ""))[0 if sides[1] else 1] if sides else ""
-    if wanted:
-        return [] if kernel.count(wanted) else [f"does not convert with {wanted.removesuffix('.*')}"]
-    return ["uses the fp8 instructions of another encoding"] if kernel.count("|".join(FP8 + BF8)) else []
+    number = r"(?:small_float<\(number_format\)(\d)[^>]*>|[^,<]+)"
+    sides = re.search(f"(?:element_hook|conversion_kernel)<{number},{number},", kernel.name)
+    formats = sides.groups() if sides else (None, None)
+    source, result = (CONVERSIONS.get((target, int(each or -1)), ("", "")) for each in formats)
+    wanted = [] if "keep_bits" in kernel.name else [each for each in (source[1], result[0]) if each]
+    faults = [f"does not convert with {each.removesuffix('.*')}" for each in wanted if not kernel.count(each)]
+    return faults + [f"uses {each.removesuffix('.*')} on another encoding" for each in FP8 + BF8
+                     if each not in wanted and kernel.count(each)]
 
 
 def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
     should_transpose = target == "gfx950" and asks_for_transposing_reads(kernel)
     runs_on_gfx942 = target == "gfx942" and not asks_for_transposing_reads(kernel)
     may_stream = kernel.family in ("tile", "span", "grouped", "direct")
+    loads_only_vectors = moves_bits(kernel) and kernel.family in ("tile", "span")
     late_loads = loads_after_a_wait(kernel, False) + loads_after_a_wait(kernel, True)
     return {
-        "waits before it has issued all its loads": loads_only_its_tile(kernel) and late_loads > 0,
+        "waits before it has issued all its loads": late_loads > 0,
         "merges arithmetic into a conversion, which turns -0 into +0": kernel.count(r"v_(fma|mad)_mix(lo|hi).*") > 0,
         f"keeps fewer than {LEAST_WAVES} waves on a unit": runs_on_gfx942 and waves_on_gfx942(kernel) < LEAST_WAVES,
         f"takes over {ARGUMENT_BYTES} bytes of arguments": kernel.argument_bytes > ARGUMENT_BYTES,
-        "fetches an argument with a vector load": moves_bits(kernel) and kernel.family in ("tile", "span") and any(
+        "fetches a narrow argument with a vector load": loads_only_vectors and any(
             re.match(NARROW_LOAD, each.mnemonic) and not each.in_loop for each in kernel.instructions),
         "lacks plain or non-temporal loads": may_stream and streams(kernel, "load") != {False, True},
         "lacks plain or non-temporal stores": may_stream and streams(kernel, "store") != {False, True},

@@ -70,7 +70,8 @@ nvcc_knows() {
 
 # Sets `platform` and `arch` for this machine, and says which. TILEPOSE_PLATFORM=emulator passes over a GPU.
 choose_platform() {
-  detected=$(sh "$root/script/toolchain/detect-gpu.sh")
+  detected=emulator
+  [ "${TILEPOSE_PLATFORM:-}" = emulator ] || detected=$(sh "$root/script/toolchain/detect-gpu.sh") || exit
   platform=${detected%% *}
   arch=$(echo "$detected" | cut -s -d ' ' -f 2- | tr ' ' ';')
   if [ "${TILEPOSE_PLATFORM:-}" = emulator ]; then
@@ -96,11 +97,17 @@ choose_platform() {
 
 is_cached() { grep -qsx "$1:[A-Z]*=$2" "$build/CMakeCache.txt"; }
 
+# Whether the folder was configured with a hipcc that is no longer the one to take.
+has_other_hipcc() {
+  cached=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=\(.*hipcc\)$/\1/p' "$build/CMakeCache.txt")
+  [ -n "$cached" ] && [ "$(realpath -q "$cached")" != "$(realpath -q "$(hipcc_path)")" ]
+}
+
 # Sets `build` and configures that folder for this machine, unless it already is. Arguments go to CMake.
 configure_for_this_machine() {
   build=${TILEPOSE_BUILD_DIR:-$root/build}
   choose_platform
-  if is_cached TILEPOSE_PLATFORM "$platform" && is_cached TILEPOSE_ARCH "$arch" &&
+  if is_cached TILEPOSE_PLATFORM "$platform" && is_cached TILEPOSE_ARCH "$arch" && ! has_other_hipcc &&
     is_cached CMAKE_HOME_DIRECTORY "$root" && { [ -f "$build/Makefile" ] || [ -f "$build/build.ninja" ]; }; then
     return
   fi

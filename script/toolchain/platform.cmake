@@ -38,7 +38,8 @@ endfunction()
 
 if(TILEPOSE_PLATFORM STREQUAL "hip" AND NOT CMAKE_CXX_COMPILER)
   # hipcc serves as the C++ compiler: that works on every ROCm, while CMake's HIP language fails on Debian 12.
-  find_program(CMAKE_CXX_COMPILER hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin REQUIRED)
+  find_program(CMAKE_CXX_COMPILER hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin REQUIRED
+               NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH)
   tilepose_check_architectures(CXX "${TILEPOSE_ARCH}" "invalid target ID" "Set ROCM_PATH to a ROCm that has it"
                                ${CMAKE_CXX_COMPILER} -E -x hip /dev/null --offload-arch=)
   # Keeps hipcc from asking for this machine's GPU while CMake probes it.

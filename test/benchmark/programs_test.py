@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -147,6 +148,8 @@ class Scripts(WithFolder):
 
     def report(self, test_script: str, *arguments: str, status: int) -> str:
         out = self.folder / "report.md"
+        # A job that a shell has put in the background inherits an ignored Ctrl-C.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
         self.script("write_report.py", "--benchmark", os.environ["TILE_BENCHMARK"], "--out", str(out),
                     "--test-command", shlex.join(["sh", "-c", test_script]), *arguments, status=status)
         return out.read_text()
@@ -155,17 +158,21 @@ class Scripts(WithFolder):
         failing = f"echo '1/2 Test #1: a ... Passed 1 sec'; echo '# {HERE}/b.cpp:7: Failure'; exit 8"
         report = self.report(failing, CASES, "--name", "ragged", *ONCE, status=1)
         self.assertEqual(re.findall("^#+ (.*)", report, re.MULTILINE)[1:],
-                         ["Tests", "Machine", "Chosen cases", "Tuning"])
+                         ["Machine", "Tests", "Chosen cases", "Tuning"])
         self.assertIn("**Failed**, with status 8.\n\n    # test/benchmark/b.cpp:7: Failure\n", report)
         self.assertEqual(report.count("Failed"), 1)
         self.assertRegex(report, r"\| device \| .+ \|")
         self.assertRegex(report, r"\| ragged \| .* \| \**\d+\.\d\d")
         self.assertRegex(report, r"row\.span_threads = \d+;")
 
-    def test_the_report_names_bad_cases_and_overwrites_no_list(self) -> None:
-        self.assertIn("missing.csv", self.report("true", "missing.csv", status=1))
-        before = self.report("true", "--family", "none", status=1)
-        self.assertEqual(self.report("true", str(self.folder / "report.md"), status=2), before)
+    def test_bad_arguments_leave_the_last_report_as_it_is(self) -> None:
+        (self.folder / "report.md").write_text("earlier")
+        for arguments in ["missing.csv"], ["--output", "x"], [CASES, "--csv", "x"], [str(self.folder / "report.md")]:
+            self.assertEqual(self.report("true", *arguments, status=2), "earlier")
+
+    def test_ctrl_c_keeps_what_the_report_has_so_far(self) -> None:
+        report = self.report("echo hanging; sleep 1; kill -INT $PPID", CASES, status=1)
+        self.assertRegex(report, r"(?s)\| device \|.*\n    hanging\n    \(stopped with Ctrl-C\)\n$")
 
     def write_results(self) -> None:
         with open(self.csv, "w", newline="") as file:

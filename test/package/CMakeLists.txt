@@ -1,5 +1,5 @@
-# The sanitizers would not reach the consumer's own build.
-if(TILEPOSE_SANITIZE)
+# The sanitizers would not reach the consumer's own build. For HIP, that project is written for hipcc.
+if(TILEPOSE_SANITIZE OR (TILEPOSE_PLATFORM STREQUAL "hip" AND NOT CMAKE_CXX_COMPILER MATCHES "hipcc$"))
   return()
 endif()
 
@@ -13,13 +13,9 @@ if(TILEPOSE_PLATFORM STREQUAL "emulator")
   endif()
 endif()
 
-if(TILEPOSE_PLATFORM STREQUAL "hip")
-  set(link_flags -DCMAKE_EXE_LINKER_FLAGS=--hip-link) # for a consumer that is built with clang++
-endif()
-
 foreach(way IN LISTS ways)
   add_test(NAME package_${way}
            COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${CMAKE_CURRENT_BINARY_DIR}/${way}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}
-                   -DPLATFORM=${TILEPOSE_PLATFORM} "-DARCH=${TILEPOSE_ARCH}" ${link_flags})
+                   -DPLATFORM=${TILEPOSE_PLATFORM} "-DARCH=${TILEPOSE_ARCH}")
 endforeach()

@@ -15,8 +15,8 @@
 #include <cuda_fp8.h>
 #else
 #include <hip/hip_fp16.h>
-#if __has_include(<hip/hip_fp8.h>)
-#define HAS_HIP_FP8  // and __hip_bfloat16. ROCm 5.2 has neither
+#if HIP_VERSION >= 60300000
+#define HAS_HIP_FP8  // in both encodings, and __hip_bfloat16
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp8.h>
 #endif

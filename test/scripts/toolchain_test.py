@@ -66,10 +66,13 @@ class Detection(Machine):
 
 
 class Choice(Machine):
+    def call(self, function: str, **variables: str) -> str:
+        return self.run_command("sh", "-ec", f'root=$0; . "$1"; {function}', str(self.system / "checkout"),
+                                str(ROOT / "script/toolchain/common.sh"), status=0, **variables)
+
     def choose(self, detected: str, **variables: str) -> str:
         self.write("checkout/script/toolchain/detect-gpu.sh", f"echo {detected}")
-        return self.run_command("sh", "-ec", 'root=$0; . "$1"; choose_platform', str(self.system / "checkout"),
-                                str(ROOT / "script/toolchain/common.sh"), **variables)
+        return self.call("choose_platform", **variables)
 
     def configure(self, arch: str, **variables: str) -> str:
         return self.run_command(shutil.which("cmake") or "cmake", "-S", str(ROOT), "-B", str(self.system / "build"),
@@ -82,6 +85,24 @@ class Choice(Machine):
         self.assertIn("using the GPU: hip gfx942", self.choose("hip gfx942", ROCM_PATH=rocm))
         self.assertIn(f"needs a newer hipcc than {rocm}/bin/hipcc", self.choose("hip gfx90a", ROCM_PATH=rocm))
         self.assertIn(f"{rocm}/bin/hipcc cannot compile for gfx90a", self.configure("gfx942;gfx90a", ROCM_PATH=rocm))
+
+    def test_cmake_passes_over_another_rocm_on_its_own_path(self) -> None:
+        for rocm in "one", "other":
+            self.compiler(f"{rocm}/bin/hipcc", "gfx90a", "error: invalid target ID")
+        said = self.configure("gfx942", ROCM_PATH=f"{self.system}/one", CMAKE_PREFIX_PATH=f"{self.system}/other")
+        self.assertIn("one/bin/hipcc cannot", said)
+
+    def test_a_folder_is_configured_again_for_another_rocm(self) -> None:
+        self.program("bin/cmake", "echo configuring")
+        self.write("checkout/script/toolchain/detect-gpu.sh", "echo hip gfx90a")
+        self.write("checkout/build/Makefile", "")
+        self.write("checkout/build/CMakeCache.txt", "TILEPOSE_PLATFORM:STRING=hip\nTILEPOSE_ARCH:STRING=gfx90a\n"
+                   f"CMAKE_HOME_DIRECTORY:INTERNAL={self.system}/checkout\n"
+                   f"CMAKE_CXX_COMPILER:STRING={self.system}/old/bin/hipcc\n")
+        for rocm in "old", "new":
+            self.compiler(f"{rocm}/bin/hipcc", "gfx90a", "")
+            said = self.call("configure_for_this_machine", ROCM_PATH=f"{self.system}/{rocm}/")
+            self.assertEqual("configuring" in said, rocm == "new", said)
 
     def test_a_gpu_that_nvcc_has_dropped_is_named(self) -> None:
         self.compiler("bin/nvcc", "sm_90", "nvcc fatal   : Unsupported gpu architecture")

@@ -48,7 +48,7 @@ class tile_view {
                                                                     detail::streaming streams = {}) const {
     using map = detail::thread_map<sizeof(T), Policy>;
     register_tile<element, Policy> tile{};
-    detail::load_together(tile.vectors, streams, [&](detail::streaming how) {
+    detail::load_together(tile.vectors, streams, [&](detail::streaming how) TILEPOSE_DETAIL_INLINED {
       each_vector<map>(
           i, j, [&](int v, byte* at) { tile.vectors[v] = detail::load_packet<map::vector_bytes>(at, how); },
           [&](int v, byte* at, int pieces) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <new>
 
 #include "tilepose/core/move_problem.hpp"
@@ -61,9 +60,8 @@ status check_jobs_are_apart(std::size_t count, MemoryOf memory_of) {
   if (are_plainly_apart(count, memory_of)) return {};
   constexpr std::size_t jobs_on_the_stack = 128;
   used_range few[2 * jobs_on_the_stack];
-  const std::unique_ptr<used_range[]> many(count > jobs_on_the_stack ? new (std::nothrow) used_range[2 * count]
-                                                                     : nullptr);
-  used_range* const ranges = count > jobs_on_the_stack ? many.get() : few;
+  // Nothing here throws, and <memory> would slow the compiling of every call.
+  used_range* const ranges = count > jobs_on_the_stack ? new (std::nothrow) used_range[2 * count] : few;
   if (ranges == nullptr) return failure(status_code::launch_failed, "out of memory while sorting %zu jobs", count);
   for (std::size_t i = 0; i < count; ++i) {
     ranges[2 * i] = {memory_of(i).in, i, false};
@@ -71,7 +69,9 @@ status check_jobs_are_apart(std::size_t count, MemoryOf memory_of) {
   }
   std::sort(ranges, ranges + 2 * count,
             [](const used_range& a, const used_range& b) { return a.bytes.begin < b.bytes.begin; });
-  return check_sorted_ranges(ranges, 2 * count);
+  const status verdict = check_sorted_ranges(ranges, 2 * count);
+  if (ranges != few) delete[] ranges;
+  return verdict;
 }
 
 }  // namespace detail

@@ -45,8 +45,9 @@ status flush_group(grouped_kernel<Bytes>& kernel, const call_options& options) {
     options.description->add(describe_spans(plan.layout, Bytes, group.blocks, plan.threads),
                              entry_of<grouped_kernel<Bytes>>());
   } else if (group.count > 0) {
-    const launch_turn turn =
-        launch_turn::of({}, plan_deal(group.blocks, plan.threads, tensor_size::medium, options.planning.aim));
+    const tuning& aim = options.planning.aim;
+    const tensor_size size = size_of(std::int64_t{group.blocks} * plan.tile_rows * plan.tile_cols() * Bytes, aim);
+    const launch_turn turn = launch_turn::of({}, plan_deal(group.blocks, plan.threads, size, aim));
     error = launch_dependent<dependent_entry<grouped_kernel<Bytes>>>(
         group.blocks, plan.threads, plan.layout.shared_bytes, options.stream, turn, kernel);
   }

@@ -31,7 +31,8 @@ __global__ void __launch_bounds__(Kernel::threads) kernel_entry(TILEPOSE_DETAIL_
 /// The entry point for the host calls, whose kernels wait for their turn.
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads)
-    dependent_entry(const launch_turn turn, TILEPOSE_DETAIL_IN_PLACE const Kernel kernel) {
+    dependent_entry(const launch_turn argument, TILEPOSE_DETAIL_IN_PLACE const Kernel kernel) {
+  const launch_turn& turn = whole_words(argument);
   turn.prefetch_input();
   run_with_storage(kernel, turn);
 }

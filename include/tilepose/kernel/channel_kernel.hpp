@@ -62,7 +62,7 @@ struct channel_kernel {
         lesser(plan.vectors - turn.block() * threads, threads);  // the threads that have pixels
     const walk_place mine = place_in(plan.walk, steps, turn.block() * threads + lesser(working - 1, threadIdx.x));
     turn.await();
-    with_channels([&](auto count) {
+    with_channels([&](auto count) TILEPOSE_DETAIL_INLINED {
       constexpr int channels = decltype(count)::value;
       if (plan.layout.to_planes) {
         if (threadIdx.x < working) split<channels>(mine);

@@ -51,7 +51,7 @@ struct direct_kernel {
       places[i] = place_of(lesser(first + i * threads, plan.elements - 1));  // no branch comes between the loads
     }
     turn.await();
-    load_together(values, turn.streams(), [&](streaming how) {
+    load_together(values, turn.streams(), [&](streaming how) TILEPOSE_DETAIL_INLINED {
       TILEPOSE_DETAIL_UNROLL
       for (int i = 0; i < items; ++i) {
         if (!places[i].is_padding) values[i] = load_element<input>(in + static_cast<std::int64_t>(places[i].in), how);

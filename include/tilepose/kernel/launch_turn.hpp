@@ -25,13 +25,9 @@ class launch_turn {
   [[nodiscard]] TILEPOSE_DEVICE std::uint32_t block() const {
     return runs_on_amd() ? deal_.order.tile_of(blockIdx.x) : blockIdx.x;
   }
-  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t threads() const {
-    return runs_on_amd() ? whole_words(deal_).threads : blockDim.x;
-  }
+  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t threads() const { return runs_on_amd() ? deal_.threads : blockDim.x; }
 
-  [[nodiscard]] TILEPOSE_DEVICE streaming streams() const {
-    return runs_on_amd() ? whole_words(deal_).streams : streaming{};
-  }
+  [[nodiscard]] TILEPOSE_DEVICE streaming streams() const { return runs_on_amd() ? deal_.streams : streaming{}; }
 
   TILEPOSE_DEVICE void prefetch_input() const {
     if (!runs_on_amd()) early_.prefetch_input();

@@ -159,6 +159,7 @@ struct plane_kernel {
     for (int pass = 0; pass < passes; ++pass) {
       if (pass * plane_lanes < left) values[pass] = load_packet<in_bytes>(from + pass * plane_lanes * in_bytes);
     }
+    end_loads(values);
     TILEPOSE_DETAIL_UNROLL
     for (int pass = 0; pass < passes; ++pass) {
       const std::uint32_t place = in_run(mine, pass) * out_bytes;

@@ -15,11 +15,11 @@ inline std::int64_t mean_bytes(const move_problem& problem) {
          (std::int64_t{problem.in_bytes} + problem.out_bytes) / 2;
 }
 
-inline tensor_size size_of(const move_problem& problem, const tuning& aim) {
-  const std::int64_t bytes = mean_bytes(problem);
+inline tensor_size size_of(std::int64_t bytes, const tuning& aim) {
   if (bytes <= aim.small_bytes) return tensor_size::small;
   return bytes <= aim.medium_bytes ? tensor_size::medium : tensor_size::large;
 }
+inline tensor_size size_of(const move_problem& problem, const tuning& aim) { return size_of(mean_bytes(problem), aim); }
 
 /// Up to this size the span kernel's few blocks leave most of the GPU idle, so another kernel need not be good to win.
 inline bool is_nearly_small(const move_problem& problem, const tuning& aim) {

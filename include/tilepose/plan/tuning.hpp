@@ -6,7 +6,7 @@
 #include "tilepose/kernel/chiplets.hpp"
 #include "tilepose/kernel/span/chunk_copy.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// The values here serve every GPU that has no row of its own. They are not measured.
@@ -155,4 +155,4 @@ inline constexpr tuning_field tuning_fields[] = {
 };
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -16,6 +16,7 @@
 #define TILEPOSE_DETAIL_NO_UNROLL
 #endif
 #define TILEPOSE_DETAIL_SKIP_REST break
+#define TILEPOSE_DETAIL_INLINED
 
 // Lets a kernel index arrays in its arguments without first copying them to local memory.
 #if CUDART_VERSION >= 11070 && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)

@@ -27,6 +27,7 @@ using dim3 = tilepose::detail::emulated_dim3;
 #define TILEPOSE_DETAIL_SKIP_REST continue
 #define TILEPOSE_DETAIL_NO_UNROLL
 #define TILEPOSE_DETAIL_IN_PLACE
+#define TILEPOSE_DETAIL_INLINED
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {

@@ -12,6 +12,7 @@
 #define TILEPOSE_DETAIL_SKIP_REST continue  // hipcc 5.2 cannot unroll a loop with a break
 #define TILEPOSE_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #define TILEPOSE_DETAIL_IN_PLACE
+#define TILEPOSE_DETAIL_INLINED __attribute__((always_inline))
 
 TILEPOSE_NAMESPACE_BEGIN
 

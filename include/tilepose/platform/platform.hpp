@@ -2,6 +2,7 @@
 //
 //   TILEPOSE_DEVICE, TILEPOSE_HOST_DEVICE   inline functions for kernels, and for both sides
 //   TILEPOSE_DETAIL_SKIP_REST               leaves an unrolled loop, on a condition that holds for all later passes too
+//   TILEPOSE_DETAIL_INLINED                 for a long lambda in a kernel, which clang would otherwise optimise twice
 //   stream_t
 //   detail::current_gpu()                   the calling thread's device
 //   detail::platform_has_amd_gpus, platform_has_nvidia_gpus   the emulator has both

@@ -37,7 +37,7 @@ TILEPOSE_DEVICE void copy_chunks(std::uint32_t first, std::uint32_t step, std::u
         copies[i] = copy_of(lesser(first + i * step, end - 1));
         copies[i].wanted &= first + i * step < end;
       }
-      load_together(data, streams, [&](streaming how) {
+      load_together(data, streams, [&](streaming how) TILEPOSE_DETAIL_INLINED {
         TILEPOSE_DETAIL_UNROLL
         for (int i = 0; i < batch; ++i)
           data[i] = copies[i].wanted ? load_packet<16>(copies[i].global, how) : packet<16>{};
