@@ -51,6 +51,7 @@ side view_of(const bench_case& c) {
 std::int64_t bytes_read_from(const side& view) {
   constexpr std::int64_t sector_bytes = 32;
   std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+  axes.reserve(view.extents.size());
   for (std::size_t axis = 0; axis < view.extents.size(); ++axis) {
     axes.emplace_back(std::abs(view.strides[axis]) * view.element_bytes, view.extents[axis]);
   }

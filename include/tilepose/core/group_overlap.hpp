@@ -39,7 +39,9 @@ struct used_range {
 };
 
 /// In address order, a range can only clash with the one that reaches furthest among the earlier ones of each kind.
-inline status check_sorted_ranges(const used_range* ranges, std::size_t count) {
+inline status sort_and_check(used_range* ranges, std::size_t count) {
+  std::sort(ranges, ranges + count,
+            [](const used_range& a, const used_range& b) { return a.bytes.begin < b.bytes.begin; });
   used_range read{};
   used_range written{};
   for (const used_range* next = ranges; next != ranges + count; ++next) {
@@ -67,9 +69,7 @@ status check_jobs_are_apart(std::size_t count, MemoryOf memory_of) {
     ranges[2 * i] = {memory_of(i).in, i, false};
     ranges[2 * i + 1] = {memory_of(i).out, i, true};
   }
-  std::sort(ranges, ranges + 2 * count,
-            [](const used_range& a, const used_range& b) { return a.bytes.begin < b.bytes.begin; });
-  const status verdict = check_sorted_ranges(ranges, 2 * count);
+  const status verdict = sort_and_check(ranges, 2 * count);
   if (ranges != few) delete[] ranges;
   return verdict;
 }

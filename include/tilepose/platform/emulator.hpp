@@ -104,7 +104,7 @@ inline void allow_dynamic_shared(const void*, std::uint32_t) {}
 inline std::int64_t pinned(std::int64_t value) { return value; }
 
 template <class T>
-const T& whole_words(const T& argument) {
+T whole_words(const T& argument) {
   return argument;
 }
 
