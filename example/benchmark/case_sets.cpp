@@ -54,6 +54,14 @@ indices random_extents(std::size_t rank, double elements, std::mt19937_64& engin
   return extents;
 }
 
+/// The axes in any order but their own if `permuted`, and else in that one.
+indices random_order(std::size_t rank, bool permuted, std::mt19937_64& engine) {
+  indices perm(rank);
+  std::iota(perm.begin(), perm.end(), 0);
+  while (permuted && std::is_sorted(perm.begin(), perm.end())) shuffle(perm, engine);
+  return perm;
+}
+
 /// The strides of a view with these extents. One or two axes of a dense tensor are each cut short, stepped through,
 /// flipped or broadcast, or one channel is picked from its pixels.
 indices random_view_strides(const indices& extents, std::mt19937_64& engine) {
@@ -107,9 +115,7 @@ std::vector<bench_case> random_cases(double bytes, int count, std::uint64_t seed
     const std::string dtype = random_types.at(engine() % random_types.size());
     const std::size_t rank = 2 + (engine() % 11);
     const indices shape = random_extents(rank, bytes / element_bytes(dtype), engine);
-    indices perm(rank);
-    std::iota(perm.begin(), perm.end(), 0);
-    while (std::is_sorted(perm.begin(), perm.end())) shuffle(perm, engine);
+    const indices perm = random_order(rank, true, engine);
     cases.push_back({"random", "seed" + std::to_string(seed) + "_" + std::to_string(i), shape, perm, dtype});
   }
   return cases;
@@ -125,10 +131,8 @@ std::vector<bench_case> random_view_cases(double bytes, int count, std::uint64_t
     const auto channels = static_cast<std::int64_t>(engine() % 3 == 0 ? 2 + (engine() % 3) : 1);  // as an image has
     indices shape = random_extents(channels == 1 ? rank : rank - 1, elements / static_cast<double>(channels), engine);
     if (channels != 1) shape.push_back(channels);
-    indices perm(rank);
-    std::iota(perm.begin(), perm.end(), 0);
     const bool permuted = engine() % 2 == 0;
-    while (permuted && std::is_sorted(perm.begin(), perm.end())) shuffle(perm, engine);
+    const indices perm = random_order(rank, permuted, engine);
     cases.push_back({"random_views", "view" + std::to_string(seed) + "_" + std::to_string(i), shape, perm, dtype});
     cases.back().strides = random_view_strides(shape, engine);
   }

@@ -22,6 +22,11 @@ def refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def refuse_to_overwrite(cases: list[str], output: str) -> None:
+    if any(Path(argument).resolve() == Path(output).resolve() for argument in cases):
+        refuse(f"{output} is a case list of this run; write to another file")
+
+
 def add_benchmark_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--benchmark", default=str(ROOT / "build/bin/tile_benchmark"), help="default: %(default)s")
     parser.epilog = "Every other argument goes to tile_benchmark and chooses the cases: see its --help."

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from benchmark_runs import BANDWIDTH_CASES, VIEW_CASES, Row, add_benchmark_flag, measure, refuse
+from benchmark_runs import BANDWIDTH_CASES, VIEW_CASES, Row, add_benchmark_flag, measure, refuse, refuse_to_overwrite
 from peer_case import Case, Unsupported, case_of
 from peer_results import CASE_COLUMNS, COLUMNS, OURS, summary_table
 from peer_worker import PATIENCE_SECONDS, Worker, fill_compile_cache
@@ -83,8 +83,7 @@ def main() -> int:
     if not set(names) <= set(PEER_NAMES):
         refuse(f"--peers {options.peers}: expected some of {','.join(PEER_NAMES)}")
     cases = cases or [BANDWIDTH_CASES, VIEW_CASES, "--fused"]
-    if any(Path(argument).resolve() == Path(options.csv).resolve() for argument in cases):
-        refuse(f"{options.csv} is a case list of this run; write to another file")
+    refuse_to_overwrite(cases, options.csv)
 
     results = [{**row, "peer": row["variant"]} for row in measure(options.benchmark, cases, capture=False)]
     ours = [row for row in results if row["peer"] == OURS]

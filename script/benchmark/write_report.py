@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from benchmark_runs import BANDWIDTH_CASES, LAYER_CASES, ROOT, VIEW_CASES, add_benchmark_flag, call_benchmark, refuse
+from benchmark_runs import (BANDWIDTH_CASES, LAYER_CASES, ROOT, VIEW_CASES, add_benchmark_flag, call_benchmark, refuse,
+                            refuse_to_overwrite)
 from peer_results import case_table, load_results, markdown, summary_table
 
 HERE = Path(__file__).resolve().parent
@@ -133,8 +134,7 @@ def main() -> int:
     parser.add_argument("--test-command", default=shlex.join([str(ROOT / "script/test.sh"), "--timeout", "1800"]),
                         help="builds and tests (default: script/test.sh, with half an hour for each test)")
     options, cases = parser.parse_known_args()
-    if any(Path(argument).resolve() == Path(options.out).resolve() for argument in cases):
-        refuse(f"{options.out} is a case list of this run; write to another file")
+    refuse_to_overwrite(cases, options.out)
     benchmark = str(Path(options.benchmark).resolve())
     check_cases(benchmark, cases)
 

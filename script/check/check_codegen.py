@@ -22,11 +22,12 @@ def kernels_of(targets: list[str], folder: Path) -> dict[str, list[Kernel]]:
     if targets == ["sm_90"]:
         return {"sm_90": nvidia_kernels(CALLS, folder)}
     binary = build_for_amd(CALLS, targets, folder)
+    registered = registered_symbols(binary)
     found = {}
     for target in targets:
         kernels = amd_kernels(binary, target)
         # The host registers kernels by name, so every name that it knows must exist for every architecture.
-        if unmatched := registered_symbols(binary) ^ set(kernels):
+        if unmatched := registered ^ set(kernels):
             raise OSError(f"{target}: only one of host and device has {', '.join(sorted(unmatched))}")
         found[target] = list(kernels.values())
     return found

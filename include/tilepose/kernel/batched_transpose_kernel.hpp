@@ -5,6 +5,10 @@
 #include "tilepose/block/tile_view.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+template <class T, class Policy, edges Edges>
+struct tile_kernel;
+}
 
 /// A function object that holds its arguments. Give it to tilepose::launch, or call it from a kernel of your own with
 /// `blocks()` blocks of `threads` threads.
@@ -42,7 +46,9 @@ class batched_transpose_kernel {
     move_tile(shared, blockIdx.x, {}, [] {});
   }
 
- protected:
+ private:
+  friend struct detail::tile_kernel<T, Policy, Edges>;
+
   template <class BeforeLoads>
   TILEPOSE_DEVICE void move_tile(storage& shared, std::uint32_t tile, detail::streaming streams,
                                  BeforeLoads before_loads) const {
@@ -55,7 +61,6 @@ class batched_transpose_kernel {
     target.store(j, i, transpose(source.load(i, j, streams), shared), streams);
   }
 
- private:
   /// A count outside the divisor's range belongs to a grid that is never launched.
   static detail::fast_divisor divisor(std::int64_t tiles) {
     return detail::fast_divisor::of(tiles < 1 || tiles > detail::max_grid_x ? 1 : tiles);

@@ -60,9 +60,8 @@ inline launch_plan plan_channels(const move_problem& problem, const matrix_axes&
                                  int kernel, const plan_options& options) {
   const std::int64_t per_plane = found.pixels.extent >> floor_log2(found.per_vector);
   const std::int64_t blocks = divide_up(per_plane * matrices.count, channel_threads);
-  const bool fits = fits_one_launch(blocks, channel_threads, options);
-  launch_plan launch = fits ? launch_plan(problem, kernel, blocks, channel_threads) : launch_plan(halve(problem));
-  if (!fits) return launch;
+  launch_plan launch = launch_or_split(problem, kernel, blocks, channel_threads, options);
+  if (launch.is_split()) return launch;
   auto& [plan, steps] = launch.channels;
   plan.layout = found.layout;
   plan.vectors = static_cast<std::uint32_t>(per_plane * matrices.count);
@@ -86,9 +85,8 @@ inline launch_plan plan_planes(const move_problem& problem, const matrix_axes& m
   const std::int64_t parts = divide_up(found.pixels.extent, tile_pixels);
   const std::int64_t blocks = parts * matrices.count;
   const int threads = static_cast<int>(found.channels.extent) * plane_lanes;
-  const bool fits = fits_one_launch(blocks, threads, options);
-  launch_plan launch = fits ? launch_plan(problem, kernel, blocks, threads) : launch_plan(halve(problem));
-  if (!fits) return launch;
+  launch_plan launch = launch_or_split(problem, kernel, blocks, threads, options);
+  if (launch.is_split()) return launch;
   auto& [plan, steps] = launch.planes;
   plan.layout = found.layout;
   plan.pixels = static_cast<std::uint32_t>(found.pixels.extent);

@@ -38,10 +38,10 @@ void each_walk_axis(const move_problem& problem, int line_bytes, Visit visit) {
 inline launch_plan plan_direct(const move_problem& problem, int kernel, const plan_options& options) {
   const std::int64_t elements = problem.elements();
   const std::int64_t blocks = divide_up(elements, direct_threads * direct_items(problem.in_bytes));
-  const bool fits = problem.rank <= outer_axes::capacity && elements <= max_grid_x &&
-                    fits_one_launch(blocks, direct_threads, options);
-  launch_plan plan = fits ? launch_plan(problem, kernel, blocks, direct_threads) : launch_plan(halve(problem));
-  if (!fits) return plan;
+  const bool fits_kernel = problem.rank <= outer_axes::capacity && elements <= max_grid_x;
+  launch_plan plan =
+      fits_kernel ? launch_or_split(problem, kernel, blocks, direct_threads, options) : launch_plan(halve(problem));
+  if (plan.is_split()) return plan;
   direct_launch& direct = plan.direct;
   direct.plan.elements = static_cast<std::uint32_t>(elements);
   direct.coordinates = {problem.index_origin, {}, -1, 0};

@@ -32,12 +32,12 @@ inline bool moves_rows(const move_problem& problem, tensor_size size, const tuni
 }
 
 /// The first kernel that suits the problem gets it. They are asked from the most particular to the most general.
-inline launch_plan choose_kernel(const move_problem& problem, const kernel_list& kernels, const plan_options& options) {
+inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, const kernel_list& kernels,
+                                 const plan_options& options) {
   const auto find = [&](kernel_kind kind) { return kernels.find(kind, problem.in_bytes); };
-  const tensor_size size = size_of(problem, options.aim);
   const matrix_axes matrices(problem);
   if (const int tile = choose_tiles(problem, matrices, size, kernels, options); tile >= 0) {
-    return plan_tiles(problem, matrices, tile, kernels.specs[tile], options);
+    return plan_tiles(problem, matrices, size, tile, kernels.specs[tile], options);
   }
   if (const std::optional<channel_axes> few = as_channels(problem, matrices)) {
     if (const int channel = find(kernel_kind::channel);
@@ -66,10 +66,11 @@ inline launch_plan choose_kernel(const move_problem& problem, const kernel_list&
 
 /// The problem's output is not empty, and `kernels` can move its unit.
 inline launch_plan make_plan(const move_problem& problem, const kernel_list& kernels, const plan_options& options) {
-  launch_plan plan = choose_kernel(problem, kernels, options);
+  const tensor_size size = size_of(problem, options.aim);
+  launch_plan plan = choose_kernel(problem, size, kernels, options);
   if (plan.is_split()) return plan;
   plan.overlap = plan_overlap(problem, plan, kernels.specs[plan.kernel].kind, options.aim);
-  plan.deal = plan_deal(plan.blocks, plan.threads, size_of(problem, options.aim), options.aim);
+  plan.deal = plan_deal(plan.blocks, plan.threads, size, options.aim);
   return plan;
 }
 

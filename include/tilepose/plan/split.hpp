@@ -6,10 +6,6 @@
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
-inline bool fits_one_launch(std::int64_t blocks, int threads, const plan_options& options) {
-  return blocks <= lesser(options.max_blocks, max_blocks(threads));
-}
-
 /// Halves the axis whose halves lie furthest apart on both sides, which leaves the tiles as they were.
 inline split_point halve(const move_problem& problem) {
   split_point best{};
@@ -22,6 +18,13 @@ inline split_point halve(const move_problem& problem) {
     best = {k, std::int64_t{1} << floor_log2(axis.extent - 1)};  // a power of two keeps the alignment
   }
   return best;
+}
+
+/// A launch for the caller to fill in, or a split if the grid is too large for one.
+inline launch_plan launch_or_split(const move_problem& problem, int kernel, std::int64_t blocks, int threads,
+                                   const plan_options& options) {
+  if (blocks > lesser(options.max_blocks, max_blocks(threads))) return launch_plan(halve(problem));
+  return {problem, kernel, blocks, threads};
 }
 
 }  // namespace detail

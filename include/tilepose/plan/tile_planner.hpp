@@ -74,13 +74,12 @@ inline std::uint32_t spacing_bytes(const kernel_spec& spec, const plan_options& 
   return resident < 2 ? 0 : lesser(greater(too_much_for_one_more - tile_bytes, 0), max_shared_bytes);
 }
 
-inline launch_plan plan_tiles(const move_problem& problem, const matrix_axes& matrices, int kernel,
+inline launch_plan plan_tiles(const move_problem& problem, const matrix_axes& matrices, tensor_size size, int kernel,
                               const kernel_spec& spec, const plan_options& options) {
   const std::int64_t blocks = matrices.tiles(spec.tile.rows, spec.tile.cols);
-  const bool fits = fits_one_launch(blocks, spec.threads, options);
-  launch_plan plan = fits ? launch_plan(problem, kernel, blocks, spec.threads) : launch_plan(halve(problem));
-  if (!fits) return plan;
-  if (size_of(problem, options.aim) == tensor_size::large) plan.dynamic_shared_bytes = spacing_bytes(spec, options);
+  launch_plan plan = launch_or_split(problem, kernel, blocks, spec.threads, options);
+  if (plan.is_split()) return plan;
+  if (size == tensor_size::large) plan.dynamic_shared_bytes = spacing_bytes(spec, options);
   const int shift = floor_log2(problem.in_bytes);
   plan.matrices = {matrices.count,
                    matrices.rows.extent,

@@ -57,9 +57,8 @@ inline bool suits_word_kernel(const move_problem& problem, const matrix_axes& ma
 inline launch_plan plan_words(const move_problem& problem, const matrix_axes& matrices, const word_tiling& tiling,
                               int kernel, int threads, const plan_options& options) {
   const std::int64_t blocks = tiling.down * tiling.across * matrices.count;
-  const bool fits = fits_one_launch(blocks, threads, options);
-  launch_plan launch = fits ? launch_plan(problem, kernel, blocks, threads) : launch_plan(halve(problem));
-  if (!fits) return launch;
+  launch_plan launch = launch_or_split(problem, kernel, blocks, threads, options);
+  if (launch.is_split()) return launch;
   const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
   const move_axis& rows = matrices.rows;
   const move_axis& cols = matrices.cols;

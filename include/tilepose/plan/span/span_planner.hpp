@@ -121,9 +121,9 @@ inline span_coordinates coordinates_of(const move_problem& problem, const span_d
 inline launch_plan plan_of_design(const move_problem& problem, const span_design& design, const span_target& target,
                                   int kernel, const plan_options& options) {
   const span_grid& grid = design.grid;
-  const bool fits = grid.fits_kernel() && fits_one_launch(grid.blocks, design.threads, options);
-  launch_plan launch = fits ? launch_plan(problem, kernel, grid.blocks, design.threads) : launch_plan(halve(problem));
-  if (!fits) return launch;
+  launch_plan launch = grid.fits_kernel() ? launch_or_split(problem, kernel, grid.blocks, design.threads, options)
+                                          : launch_plan(halve(problem));
+  if (launch.is_split()) return launch;
   launch.dynamic_shared_bytes = design.layout.shared_bytes;
   launch.spans.readable = problem.in_range(0);
   if (target.kernel.needs_coordinates) launch.spans.coordinates = coordinates_of(problem, design);
