@@ -8,21 +8,20 @@
 #include <memory>
 #include <vector>
 
+#include "planned_calls.hpp"
+
 namespace {
 
 using namespace tilepose;
 using namespace tilepose::detail;
 
 struct question {
-  move_problem problem{0, 2, 0, 2};
+  move_problem problem;
   kernel_spec spec{kernel_kind::span, 2, 512};
   int kernel = 0;
   plan_options options{gpu::sm_90};
 
-  explicit question(std::int64_t rows) {
-    problem.add({rows, rows, 14, 2, 0});
-    problem.add({7, 7, 2, 2 * rows, 0});
-  }
+  explicit question(std::int64_t rows) : problem(planner_tests::matrix(rows, 7, 2)) {}
 
   /// A plan of so many blocks stands for the answer.
   std::int64_t ask(span_memo& memo, std::int64_t answer) const {

@@ -3,19 +3,13 @@
 
 #include <vector>
 
+#include "planned_calls.hpp"
 #include "tilepose/plan/span/design.hpp"
 
 namespace {
 
 using namespace tilepose::detail;
-
-/// A dense matrix. Axis 0 is its rows, which are contiguous in the output, and axis 1 its columns.
-move_problem matrix(std::int64_t rows, std::int64_t cols, int bytes) {
-  move_problem problem(0, bytes, 0, bytes);
-  problem.add({rows, rows, cols * bytes, bytes, 0});
-  problem.add({cols, cols, bytes, rows * bytes, 0});
-  return problem;
-}
+using planner_tests::matrix;
 
 span_box box_of(const move_problem& problem, int rows, int cols) {
   span_box box(problem);
