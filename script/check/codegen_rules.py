@@ -4,7 +4,7 @@ import re
 from machine_code import Instruction, Kernel
 
 LDS_KIB = {"gfx90a": 64, "gfx942": 64, "gfx950": 160, "gfx1100": 64, "gfx1201": 64, "sm_90": 48}
-FAMILIES = ["tile", "channel", "plane", "word", "span", "direct", "grouped", "conversion"]
+FAMILIES = ["tile", "channel", "plane", "word", "byte", "span", "direct", "grouped", "conversion"]
 ARGUMENT_BYTES = 4096
 LEAST_WAVES = 16
 
@@ -37,7 +37,7 @@ def asks_for_transposing_reads(kernel: Kernel) -> bool:
 
 def has_wide_vectors(kernel: Kernel) -> bool:
     """The word kernel, the direct kernel, some small tiles and the narrow side of a conversion have narrower ones."""
-    return (kernel.family in ("span", "grouped") or "vector_bytes<16,16>" in kernel.name
+    return (kernel.family in ("byte", "span", "grouped") or "vector_bytes<16,16>" in kernel.name
             or kernel.family in ("channel", "plane") and moves_bits(kernel))
 
 
@@ -95,8 +95,8 @@ def conversion_faults(kernel: Kernel, target: str) -> list[str]:
 def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
     should_transpose = target == "gfx950" and asks_for_transposing_reads(kernel)
     runs_on_gfx942 = target == "gfx942" and not asks_for_transposing_reads(kernel)
-    may_stream = kernel.family in ("tile", "span", "grouped", "direct")
-    loads_only_vectors = moves_bits(kernel) and kernel.family in ("tile", "span")
+    may_stream = kernel.family in ("tile", "byte", "span", "grouped", "direct")
+    loads_only_vectors = moves_bits(kernel) and kernel.family in ("tile", "byte", "span")
     late_loads = loads_after_a_wait(kernel, False) + loads_after_a_wait(kernel, True)
     return {
         "waits before it has issued all its loads": late_loads > 0,

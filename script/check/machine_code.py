@@ -31,7 +31,7 @@ class Kernel:
 
     @property
     def family(self) -> str:
-        return re.findall(r"(\w+)_kernel<", self.name)[0]
+        return re.findall(r"([a-z]+)_kernel<", self.name)[0]
 
 
 def run(*command: object) -> str:

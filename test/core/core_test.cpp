@@ -81,6 +81,9 @@ TEST(FastDivisor, EqualsDivisionWhereRoundingErrorsPeak) {
       std::uint32_t quotient = n;
       ASSERT_EQ(fast.take_digit(quotient), n % divisor) << n << " % " << divisor;
       ASSERT_EQ(quotient, n / divisor) << n << " / " << divisor;
+      quotient = n;
+      ASSERT_EQ(detail::compact_divisor::of(divisor).take_digit(quotient), n % divisor) << n << " % " << divisor;
+      ASSERT_EQ(quotient, n / divisor) << n << " / " << divisor;
     }
   }
 }

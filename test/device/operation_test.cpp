@@ -73,8 +73,8 @@ struct trial {
   int axis;  ///< Any axis of the input, sometimes counted from the end.
 };
 
-/// Aligned, odd and narrow transposes, then random orders and strides. Together they must reach every kernel, except
-/// the channel kernel for an operation that cannot work `in_registers`.
+/// Aligned, odd and narrow transposes, then random orders, strides and views. Together they must reach every kernel,
+/// except the channel kernel for an operation that cannot work `in_registers`.
 void run_trials(std::size_t in_size, std::size_t out_size,
                 const std::function<testing::AssertionResult(checker&, chooser&, trial)>& run,
                 bool in_registers = true) {
@@ -92,6 +92,15 @@ void run_trials(std::size_t in_size, std::size_t out_size,
     if (!listed && !choose.one_in(3)) next.in = choose.strided(extents, in_size, true);
     if (!listed && !choose.one_in(3)) next.out = choose.strided(next.out.extents, out_size, false);
     ASSERT_TRUE(run(check, choose, next)) << "axes " << testing::PrintToString(axes) << ", axis " << next.axis;
+  }
+  for (std::size_t turn = 0; turn < 60; ++turn) {
+    const scoped_conditions scope(conditions_for_turn(2 * turn + 1));
+    const indices extents = choose.image_extents(8000);
+    const indices axes = choose.permutation(extents.size());
+    const tensor in = choose.sliced(extents, in_size);
+    const auto axis = static_cast<int>(choose.between(-2, -1));
+    ASSERT_TRUE(run(check, choose, {in, dense(permuted(extents, axes), choose.place(out_size)), axes, axis}))
+        << "axes " << testing::PrintToString(axes) << ", axis " << axis;
   }
   // Few trials with padding suit the channel kernel, so some seeds need more.
   const auto wants_more = [&] { return in_registers && !check.reached({"channel"}); };
@@ -178,6 +187,21 @@ TEST(Operation, IndicesPast16Bits) {
   }
 }
 
+TEST(Operation, IndicesFollowTheirTilesOnASkewedGrid) {
+  const scoped_conditions scope(conditions_for_turn(1));
+  const indices extents{1009, 1103};
+  checker check;
+  for (const int axis : {0, 1}) {
+    const channel_values channels(axis, extents);
+    const auto call = [&](const view& in, const view& out) {
+      return normalize_u8_to_f16(in, out, {1, 0}, channels.op());
+    };
+    EXPECT_TRUE(
+        check.compare(dense(extents), 1, dense({1103, 1009}), 2, call, each_element(1, 2, {1, 0}, channels.rule())));
+  }
+  EXPECT_TRUE(check.reached({"skewed span"}));
+}
+
 TEST(Operation, FramesToNormalizedPlanes) {
   const indices extents{2, 241, 768, 3};
   const channel_values channels(-1, extents);
@@ -186,6 +210,18 @@ TEST(Operation, FramesToNormalizedPlanes) {
   };
   EXPECT_TRUE(checker().compare(dense(extents), 1, dense({2, 3, 241, 768}), 2, call,
                                 each_element(1, 2, {0, 3, 1, 2}, channels.rule())));
+}
+
+TEST(Operation, AMirroredBgraFrameToNormalizedRgbPlanes) {
+  const tensor frame{{541, 769, 3}, {3076, -4, -1}, {0, true}};
+  const channel_values channels(-1, frame.extents);
+  const auto call = [&](const view& in, const view& out) {
+    return normalize_u8_to_f16(in, out, {2, 0, 1}, channels.op());
+  };
+  checker check;
+  EXPECT_TRUE(check.compare(frame, 1, dense({3, 541, 769}), 2, call, each_element(1, 2, {2, 0, 1}, channels.rule())));
+  EXPECT_EQ(check.last().kernel, "span");
+  EXPECT_EQ(check.last().launches, 1);
 }
 
 // With beta = 0 the output starts as random bytes, NaNs among them, which must not reach the result.

@@ -1,5 +1,7 @@
 // Which kernel each class of shape gets.
+#include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "planned_calls.hpp"
@@ -88,8 +90,44 @@ TEST_P(Planner, PlacesPast31BitsNeverReachAKernelWithShortOnes) {
 
 TEST_P(Planner, CopiesLongRowsTinyTensorsAndGathersTakeTheDirectKernel) {
   for (const call& c : {call{2, {8192, 4096}, {0, 1}}, call{2, {64, 128, 8192}, {1, 0, 2}}, call{4, {5, 7}, {1, 0}},
-                        call{4, {8192, 4096}, {1, 0}, {8192, 2}}, call{2, {8, 197, 12, 64}, {0, 2, 1, 3}}}) {
+                        call{4, {8192, 4096}, {1, 0}, {65536, 16}}, call{2, {8, 197, 12, 64}, {0, 2, 1, 3}}}) {
     EXPECT_EQ(kind_of(c, target), kernel_kind::direct) << testing::PrintToString(c.extents);
+  }
+}
+
+TEST_P(Planner, SmallNegativeAndZeroStridesTakeTheSpanKernel) {
+  for (const int bytes : {1, 2, 4}) {
+    expect_kind(kernel_kind::span, target,
+                {{bytes, {8191, 4099}, {0, 1}, {8198, 2}},
+                 {bytes, {8191, 4099}, {1, 0}, {8198, 2}},
+                 {bytes, {8191, 4099}, {0, 1}, {4099, -1}},
+                 {bytes, {10000019, 3}, {0, 1}, {4, -1}},
+                 {bytes, {16411, 1031, 2, 2}, {0, 2, 1, 3}, {1031, 1, 0, 0}},
+                 {bytes, {1081, 1921, 3}, {2, 0, 1}, {7684, -4, -1}, 0, 2}});
+  }
+}
+
+TEST_P(Planner, AlignedOrdersOfHighRankTakeTheTileKernel) {
+  for (const int bytes : {2, 4, 8}) {
+    expect_kind(
+        kernel_kind::tile, target,
+        {{bytes, {128, 7, 5, 11, 13, 128}, {5, 2, 4, 1, 3, 0}}, {bytes, {32, 13, 17, 11, 19, 32}, {5, 4, 3, 2, 1, 0}}});
+  }
+}
+
+TEST(Sm90, BytesWhoseGatherWouldMeetInTheBanksTakeTheByteKernel) {
+  expect_kind(kernel_kind::byte, gpu::sm_90, {{1, {107, 1869161}, {1, 0}}, {1, {4, 197, 250007}, {0, 2, 1}}});
+  expect_kind(kernel_kind::span, gpu::sm_90, {{1, {1869161, 107}, {1, 0}}, {1, {1001, 199803}, {1, 0}}});
+}
+
+TEST_P(Planner, ManyAxesOfTwoTakeOneLaunch) {
+  for (const auto& [bytes, rank] : {std::pair(8, 28), std::pair(16, 30), std::pair(1, 32)}) {
+    call reversal{bytes, indices(rank, 2), indices(rank)};
+    std::iota(reversal.axes.rbegin(), reversal.axes.rend(), 0);
+    call mixed = reversal;
+    for (int k = 0; k < rank; ++k) mixed.axes[k] = 11 * k % rank;
+    EXPECT_TRUE(kind_of(reversal, target)) << rank;
+    EXPECT_TRUE(kind_of(mixed, target)) << rank;
   }
 }
 

@@ -48,16 +48,17 @@ TEST(Gfx942, EveryLaunchKeepsSixteenWavesAndLoadsItsTileAtOnce) {
   for (int turn = 0; turn < 6000 && !HasFailure(); ++turn) {
     call c = random_call(random);
     if (turn % 8 == 0) c = {c.bytes, {2 + turn / 8 % 7, 4096 + turn % 16 / 8}, {1, 0}};  // to a few channels
+    if (turn % 16 == 1) c = {1, {9 + turn / 16, 1000003}, {1, 0}};                       // bytes to short rows
     SCOPED_TRACE(testing::Message() << "turn " << turn << ", " << testing::PrintToString(c.extents));
     each_launch(c, gpu::gfx942, [&](const move_problem&, const launch_plan& plan, const kernel_spec& kernel) {
       reached.insert(kernel.kind);
       EXPECT_GE(waves_on_gfx942(kernel.static_shared_bytes + plan.dynamic_shared_bytes, plan.threads), 16);
-      if (kernel.kind != kernel_kind::span) return;
+      if (kernel.kind != kernel_kind::span && kernel.kind != kernel_kind::byte) return;
       const span_plan& spans = plan.spans.plan;
       EXPECT_LE(spans.counts.most_runs * spans.layout.chunks_per_run.value, chunks_in_registers * plan.threads);
     });
   }
-  EXPECT_EQ(reached.size(), 6U);
+  EXPECT_EQ(reached.size(), 7U);
 }
 
 TEST(Gfx942, TheGroupedKernelKeepsSixteenWaves) {
@@ -94,8 +95,8 @@ TEST_P(Planner, LaunchesKeepTheLimitsAndAddUpToTheOutput) {
       const int threads = plan.threads;
       EXPECT_TRUE(threads >= 1 && threads <= max_block_threads) << threads;
       EXPECT_TRUE(plan.blocks >= 1 && plan.blocks < 1LL << 31 && plan.blocks * threads < 1LL << 32) << plan.blocks;
-      if (kernel.kind != kernel_kind::span) return;
-      EXPECT_LE(threads, max_span_threads);
+      if (kernel.kind != kernel_kind::span && kernel.kind != kernel_kind::byte) return;
+      EXPECT_LE(threads, kernel.threads);
       EXPECT_EQ(threads % GetParam().unit.wave_size, 0);
       EXPECT_LE(plan.spans.plan.layout.shared_bytes, GetParam().shared_bytes);
     });

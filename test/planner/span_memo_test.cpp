@@ -18,15 +18,15 @@ using namespace tilepose::detail;
 struct question {
   move_problem problem;
   kernel_spec spec{kernel_kind::span, 2, 512};
-  int kernel = 0;
+  span_kernels kernels{0, -1};
   plan_options options{gpu::sm_90};
 
   explicit question(std::int64_t rows) : problem(planner_tests::matrix(rows, 7, 2)) {}
 
   /// A plan of so many blocks stands for the answer.
   std::int64_t ask(span_memo& memo, std::int64_t answer) const {
-    const auto make = [&] { return std::optional(launch_plan(problem, kernel, answer, 64)); };
-    return memo.recall(problem, spec, kernel, options, make).value_or(launch_plan(split_point{})).blocks;
+    const auto make = [&] { return std::optional(launch_plan(problem, kernels.span, answer, 64)); };
+    return memo.recall(problem, spec, kernels, options, make).value_or(launch_plan(split_point{})).blocks;
   }
 };
 
@@ -39,7 +39,8 @@ TEST(SpanMemo, AnyChangeOfTheQuestionGetsANewAnswer) {
                                                       [](question& q) { q.problem.out_bytes = 1; },
                                                       [](question& q) { q.problem.index_origin = 1; },
                                                       [](question& q) { q.problem.rank = 1; },
-                                                      [](question& q) { q.kernel = 1; },
+                                                      [](question& q) { q.kernels.span = 1; },
+                                                      [](question& q) { q.kernels.byte = 1; },
                                                       [](question& q) { q.spec.can_rotate = true; },
                                                       [](question& q) { q.spec.needs_coordinates = true; },
                                                       [](question& q) { q.options.target = gpu::gfx950; },

@@ -143,7 +143,7 @@ TEST_F(EmulatorDeathTest, ADependentLaunchThatComesBeforeItsWait) {
 /// out[0] is the staged word before the wait, and out[1] after it.
 __global__ void copy_asynchronously(const std::uint32_t* from, std::uint32_t* out, bool waits) {
   const std::uint32_t staged = detail::dynamic_shared_address();
-  detail::start_async_copy(staged, from);
+  detail::start_async_copy(staged, from, detail::fetch::sectors);
   __syncthreads();
   out[0] = detail::load_shared<4>(detail::shared_at(staged)).words[0];
   if (waits) detail::wait_for_async_copies();

@@ -32,6 +32,7 @@ struct outcome {
   int unit_bytes = 0;
   unsigned blocks = 0;
   bool transposing_reads = false;
+  std::string policy = {};
 
   bool ok() const { return code == "success"; }
 };

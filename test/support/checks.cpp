@@ -150,6 +150,25 @@ tensor chooser::strided(const indices& extents, std::size_t alignment, bool may_
   return result;
 }
 
+tensor chooser::sliced(const indices& extents, std::size_t alignment) {
+  tensor result = dense(extents, place(alignment));
+  std::int64_t stride = 1;
+  for (std::size_t axis = extents.size(); axis-- > 0;) {
+    const bool changes = axis + 3 >= extents.size();
+    const std::int64_t step = changes ? among(indices{1, 1, 1, -1, -1, 0, 2, -2, 3}) : 1;
+    result.strides[axis] = step * stride;
+    if (step != 0) stride *= std::abs(step) * extents[axis] + (changes && one_in(3) ? between(1, 9) : 0);
+  }
+  return result;
+}
+
+indices chooser::image_extents(std::int64_t most) {
+  const std::int64_t channels = one_in(3) ? 1 : between(2, 4);
+  indices result = extents(between(1, 3), most / channels);
+  result.push_back(channels);
+  return result;
+}
+
 testing::AssertionResult checker::compare(const tensor& in, std::size_t in_size, const tensor& out,
                                           std::size_t out_size, const device_call& call, const host_step& reference,
                                           const host_step& prepare) {
@@ -179,6 +198,9 @@ testing::AssertionResult checker::compare(const tensor& in, std::size_t in_size,
   reached_.insert({last_.kernel, last_.kernel + "/" + std::to_string(last_.unit_bytes)});
   if (last_.blocks > 4) reached_.insert("many-block " + last_.kernel);
   if (last_.launches > 1) reached_.insert("split " + last_.kernel);
+  for (const std::string kind : {"folded", "skewed"}) {
+    if (last_.policy.find(kind) != std::string::npos) reached_.insert(kind + " " + last_.kernel);
+  }
   if (last_.transposing_reads) reached_.insert("transposing reads");
   return testing::AssertionSuccess();
 }

@@ -50,6 +50,10 @@ class chooser {
   placement place(std::size_t alignment);
   /// Gaps, reversed axes and any order in memory, and with `may_repeat` zero strides too.
   tensor strided(const indices& extents, std::size_t alignment, bool may_repeat);
+  /// A view of a dense tensor, in which the last three axes are each often cut, stepped through, flipped or broadcast.
+  tensor sliced(const indices& extents, std::size_t alignment);
+  /// Up to three axes, and then often one of 2 to 4 channels.
+  indices image_extents(std::int64_t most);
   /// A batch of matrices that nearly or wholly fill their tiles, whatever the element size.
   indices full_tiles();
   /// Like strided, for such a batch, but the rows stay dense and on 128-byte boundaries.
@@ -83,7 +87,8 @@ class checker {
 
   const outcome& last() const { return last_; }
 
-  /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile" and "transposing reads".
+  /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile", "folded tile", "skewed tile" and
+  /// "transposing reads".
   testing::AssertionResult reached(const std::set<std::string>& kernels) const;
 
  private:

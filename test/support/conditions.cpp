@@ -39,6 +39,8 @@ detail::tuning small_tile_tuning(int variant, bool as_large) {
   row.large_tile_blocks = variant % 2 == 0 ? 1 << 30 : 1;
   row.transposing_reads = variant / 2;
   row.streaming_loads = row.streaming_stores = variant % 2;
+  if (variant % 2 == 0) row.byte_effort = 10;
+  row.slow_pitch_bytes = variant == 0 ? 0 : 1;
   row.span_seam_bytes = 16 << variant;
   if (variant == 1) row.span_threads = 128;
   if (variant < 3) {
@@ -123,8 +125,8 @@ outcome recorded(const std::function<tilepose::status(tilepose::stream_t)>& publ
     throw std::logic_error(std::string("a call and its description disagree: ") + result.message());
   }
   const detail::plan_description& last = described.last;
-  return {name_of(result.code()), result.message(), described.launches,    last.kernel,
-          last.unit_bytes,        last.grid,        last.transposing_reads};
+  return {name_of(result.code()), result.message(), described.launches,     last.kernel,
+          last.unit_bytes,        last.grid,        last.transposing_reads, last.policy};
 }
 
 }  // namespace support

@@ -80,6 +80,37 @@ struct fast_divisor {
   }
 };
 
+/// A fast_divisor in less room. It works its shift out at each use.
+struct compact_divisor {
+  std::uint32_t value;
+  std::uint32_t multiplier;
+
+  static constexpr compact_divisor of(std::int64_t divisor) {
+    const fast_divisor whole = fast_divisor::of(divisor);
+    return {whole.value, whole.multiplier};
+  }
+
+  TILEPOSE_HOST_DEVICE std::uint32_t take_digit(std::uint32_t& n) const {
+    const auto shift = static_cast<std::uint32_t>(31 - __builtin_clz(2 * value - 1));
+    return fast_divisor{value, multiplier, shift}.take_digit(n);
+  }
+};
+
+/// The same without the shift, where the divisor times the number stays below 2^31.
+struct short_divisor {
+  std::uint32_t value;
+  std::uint32_t multiplier;
+
+  static constexpr short_divisor of(std::uint32_t divisor) { return {divisor, divide_up(1U << 31, divisor)}; }
+
+  TILEPOSE_HOST_DEVICE std::uint32_t take_digit(std::uint32_t& n) const {
+    expect_in_range(std::uint64_t{n} * value < 1U << 31, "the dividend of a short divisor");
+    const std::uint32_t whole = n;
+    n = static_cast<std::uint32_t>(std::uint64_t{n + n} * multiplier >> 32);
+    return whole - n * value;
+  }
+};
+
 /// One digit of a mixed-radix number: n / weight % radix.
 struct digit_selector {
   fast_divisor weight;

@@ -68,6 +68,13 @@ struct move_problem {
     return count;
   }
 
+  /// How far the output goes without a gap.
+  [[nodiscard]] std::int64_t contiguous_out_bytes() const {
+    std::int64_t bytes = out_bytes;
+    for (int k = 0; k < rank && axes[k].out_stride == bytes; ++k) bytes *= axes[k].extent;
+    return bytes;
+  }
+
   /// -1 if there is none.
   [[nodiscard]] int padded_axis() const {
     int k = rank - 1;
@@ -146,8 +153,11 @@ struct move_problem {
   }
 
   /// Where the two sides disagree, the one with the shorter step decides: it is there that neighbours form vectors.
+  /// But a short step of the output always runs forwards, since only reads can be gathered in any order.
   [[nodiscard]] bool runs_backwards(const move_axis& axis) const {
-    if (axis.in_stride == 0 || (axis.in_stride < 0) == (axis.out_stride < 0)) return axis.out_stride < 0;
+    constexpr std::int64_t short_step = 256;
+    if (axis.in_stride == 0 || (axis.in_stride < 0) == (axis.out_stride < 0) || magnitude(axis.out_stride) < short_step)
+      return axis.out_stride < 0;
     const bool input_leads = magnitude(axis.in_stride) / in_bytes < magnitude(axis.out_stride) / out_bytes;
     return (input_leads ? axis.in_stride : axis.out_stride) < 0;
   }

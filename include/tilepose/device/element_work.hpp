@@ -14,14 +14,17 @@ template <class T>
 inline constexpr bool is_vector_sized = is_power_of_two(sizeof(T)) && sizeof(T) <= widest_access;
 
 template <int Bytes, tile_size Size, pipeline Pipeline = pipeline::portable>
-using shipped_tile_kernel = tile_kernel<unit<Bytes>, shipped_policy<Bytes, Size, Pipeline>, edges::whole_vectors>;
+using shipped_tile_kernel = folded_tile_kernel<unit<Bytes>, shipped_policy<Bytes, Size, Pipeline>>;
 
-template <int Bytes>
+/// Small tiles in the cache are up to a seventh faster in the kernel that takes only a plain batch.
+template <int Bytes, bool AnyAxes>
 constexpr auto tile_kernels() {
   if constexpr (!is_power_of_two(Bytes) || Bytes > widest_access) {
     return kernel_set<>{};
   } else {
-    return kernel_set<shipped_tile_kernel<Bytes, tile_size::small>, shipped_tile_kernel<Bytes, tile_size::large>>{} +
+    return kernel_set<tile_kernel<unit<Bytes>, shipped_policy<Bytes, tile_size::small>, edges::whole_vectors>>{} +
+           kernels_if<AnyAxes, shipped_tile_kernel<Bytes, tile_size::small>>{} +
+           kernel_set<shipped_tile_kernel<Bytes, tile_size::large>>{} +
            kernels_if<platform_has_amd_gpus && has_reading_policy(Bytes),
                       shipped_tile_kernel<Bytes, tile_size::one_wave, pipeline::transposing_reads>>{};
   }
@@ -33,7 +36,8 @@ constexpr auto vector_kernels_if() {
   if constexpr (Wanted) {
     constexpr bool narrow = greater(sizeof(typename Hook::input), sizeof(typename Hook::output)) < widest_access;
     return kernel_set<span_kernel<Hook>, word_kernel<Hook>>{} + kernels_if<narrow, plane_kernel<Hook>>{} +
-           kernels_if<(narrow && !Hook::may_read_output), channel_kernel<Hook>>{};
+           kernels_if<(narrow && !Hook::may_read_output), channel_kernel<Hook>>{} +
+           kernels_if<Hook::moves_bits && sizeof(typename Hook::input) == 1, byte_kernel<Hook>>{};
   } else {
     return kernel_set<>{};
   }
@@ -100,7 +104,8 @@ auto work_for(const Op& op) {
   [[maybe_unused]] const auto hook = make_hook<In, Out>(op);
   if constexpr (decltype(hook)::moves_bits) {
     constexpr int narrowest = piece_bytes<In>;
-    return element_work{(unit_kernels<narrowest, sizeof(In), narrowest, Units>() + tile_kernels<sizeof(In)>()).table()};
+    constexpr auto tiles = tile_kernels<sizeof(In), Units == units::wider_too>();
+    return element_work{(unit_kernels<narrowest, sizeof(In), narrowest, Units>() + tiles).table()};
   } else {
     return hooked_work(hook, axes_of(op));
   }
@@ -109,8 +114,9 @@ auto work_for(const Op& op) {
 /// For elements of any size and alignment. The parameter only keeps files that have no such call from compiling it.
 template <class Void, int Byte = std::is_void_v<Void> ? 1 : 0>
 element_work work_for_raw() {
-  return {(unit_kernels<Byte, Byte, Byte, units::wider_too>() + tile_kernels<Byte>() + tile_kernels<2 * Byte>() +
-           tile_kernels<4 * Byte>() + tile_kernels<8 * Byte>() + tile_kernels<16 * Byte>())
+  return {(unit_kernels<Byte, Byte, Byte, units::wider_too>() + tile_kernels<Byte, true>() +
+           tile_kernels<2 * Byte, true>() + tile_kernels<4 * Byte, true>() + tile_kernels<8 * Byte, true>() +
+           tile_kernels<16 * Byte, true>())
               .table()};
 }
 

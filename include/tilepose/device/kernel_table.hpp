@@ -24,6 +24,9 @@ struct operands {
   [[nodiscard]] T* output(const launch_plan& plan) const {
     return reinterpret_cast<T*>(base_of(out) + plan.out_start);
   }
+  [[nodiscard]] byte_range readable(const launch_plan& plan) const {
+    return {base_of(in) + plan.spans.readable.begin, base_of(in) + plan.spans.readable.end};
+  }
   template <class Hook>
   [[nodiscard]] Hook hook_as() const {
     if constexpr (Hook::moves_bits) {
@@ -38,25 +41,43 @@ struct operands {
 template <class Kernel>
 struct kernel_traits;
 
+template <class T, class Policy>
+constexpr kernel_spec spec_with_policy(edges edge, bool folds) {
+  kernel_spec found{kernel_kind::tile, sizeof(T), Policy::threads};
+  found.static_shared_bytes = sizeof(typename block_transpose<T, Policy>::storage);
+  found.tile = {Policy::rows,
+                Policy::cols,
+                Policy::rows_per_thread,
+                Policy::cols_per_thread,
+                Policy::load_bytes,
+                Policy::store_bytes,
+                Policy::exchange,
+                edge,
+                folds};
+  return found;
+}
+
 template <class T, class Policy, edges Edges>
 struct kernel_traits<tile_kernel<T, Policy, Edges>> {
-  using kernel = tile_kernel<T, Policy, Edges>;
+  static constexpr kernel_spec spec() { return spec_with_policy<T, Policy>(Edges, false); }
 
-  static constexpr kernel_spec spec() {
-    kernel_spec found{kernel_kind::tile, sizeof(T), kernel::threads};
-    found.static_shared_bytes = kernel::shared_bytes;
-    found.tile = {Policy::rows,       Policy::cols,        Policy::rows_per_thread, Policy::cols_per_thread,
-                  Policy::load_bytes, Policy::store_bytes, Policy::exchange,        Edges};
-    return found;
+  static tile_kernel<T, Policy, Edges> bind(const launch_plan& plan, const operands& on) {
+    const tile_plan& tiles = plan.tiles;
+    const walk_axis<std::int64_t>& batch = tiles.grid.axes[2];
+    return {{on.input<T>(plan), tiles.rows, tiles.cols, tiles.in_stride},
+            {on.output<T>(plan), tiles.cols, tiles.rows, tiles.out_stride},
+            batch.radix.value,
+            batch.in_step,
+            batch.out_step};
   }
+};
 
-  static kernel bind(const launch_plan& plan, const operands& on) {
-    const matrix_batch& shape = plan.matrices;
-    return {{on.input<T>(plan), shape.rows, shape.cols, shape.in_row_stride},
-            {on.output<T>(plan), shape.cols, shape.rows, shape.out_row_stride},
-            shape.batch,
-            shape.in_batch_stride,
-            shape.out_batch_stride};
+template <class T, class Policy>
+struct kernel_traits<folded_tile_kernel<T, Policy>> {
+  static constexpr kernel_spec spec() { return spec_with_policy<T, Policy>(edges::whole_vectors, true); }
+
+  static folded_tile_kernel<T, Policy> bind(const launch_plan& plan, const operands& on) {
+    return {on.input<T>(plan), on.output<T>(plan), plan.tiles};
   }
 };
 
@@ -75,10 +96,22 @@ struct kernel_traits<span_kernel<Hook>> {
 
   static span_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
     const span_launch& spans = plan.spans;
-    const byte_range readable{base_of(on.in) + spans.readable.begin, base_of(on.in) + spans.readable.end};
-    span_kernel<Hook> kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), readable, spans.plan, {}};
+    span_kernel<Hook> kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), on.readable(plan), spans.plan, {}};
     if constexpr (Hook::needs_coordinates) kernel.coordinates = spans.coordinates;
     return kernel;
+  }
+};
+
+template <class Hook>
+struct kernel_traits<byte_kernel<Hook>> {
+  static constexpr kernel_spec spec() {
+    kernel_spec found = spec_with_hook<Hook>(kernel_kind::byte, byte_kernel<Hook>::threads);
+    found.can_rotate = false;
+    return found;
+  }
+
+  static byte_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
+    return {on.input(plan), on.output(plan), on.readable(plan), plan.spans.plan, plan.spans.patches};
   }
 };
 

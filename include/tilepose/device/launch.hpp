@@ -28,9 +28,16 @@ __global__ void __launch_bounds__(Kernel::threads) kernel_entry(TILEPOSE_DETAIL_
   run_with_storage(kernel);
 }
 
+/// A kernel may ask for few enough registers that so many of its largest blocks fit on a multiprocessor.
+template <class Kernel, class = void>
+inline constexpr int least_resident_blocks = 0;
+template <class Kernel>
+inline constexpr int least_resident_blocks<Kernel, std::void_t<decltype(Kernel::least_resident_blocks)>> =
+    Kernel::least_resident_blocks;
+
 /// The entry point for the host calls, whose kernels wait for their turn.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::threads)
+__global__ void TILEPOSE_DETAIL_BOUNDS(Kernel::threads, least_resident_blocks<Kernel>)
     dependent_entry(const launch_turn argument, TILEPOSE_DETAIL_IN_PLACE const Kernel kernel) {
   const launch_turn& turn = whole_words(argument);
   turn.prefetch_input();

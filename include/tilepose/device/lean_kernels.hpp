@@ -2,7 +2,7 @@
 // has a lean form, which AMD GPUs run in its place. Both forms move the same tiles.
 #pragma once
 
-#include "tilepose/kernel/tile_kernel.hpp"
+#include "tilepose/kernel/folded_tile_kernel.hpp"
 #include "tilepose/kernel/word_kernel.hpp"
 #include "tilepose/plan/tuning.hpp"
 
@@ -17,13 +17,18 @@ inline constexpr bool starves_gfx942 =
 template <class Kernel>
 struct lean : same_type<Kernel> {};
 
-/// A caller's own policy has masked edges, and stays as it is. Transposing reads need their tile whole.
+/// Transposing reads need their tile whole.
 template <class T, class Policy>
-struct lean<tile_kernel<T, Policy, edges::whole_vectors>> {
-  static constexpr bool halves =
-      Policy::exchange == pipeline::portable && starves_gfx942<tile_kernel<T, Policy, edges::whole_vectors>>;
-  using type = tile_kernel<T, std::conditional_t<halves, in_two_rounds<Policy>, Policy>, edges::whole_vectors>;
-};
+using lean_policy =
+    std::conditional_t<Policy::exchange == pipeline::portable && starves_gfx942<folded_tile_kernel<T, Policy>>,
+                       in_two_rounds<Policy>, Policy>;
+
+/// A caller's own policy has masked edges, and stays as it is.
+template <class T, class Policy>
+struct lean<tile_kernel<T, Policy, edges::whole_vectors>>
+    : same_type<tile_kernel<T, lean_policy<T, Policy>, edges::whole_vectors>> {};
+template <class T, class Policy>
+struct lean<folded_tile_kernel<T, Policy>> : same_type<folded_tile_kernel<T, lean_policy<T, Policy>>> {};
 
 /// Twice the threads, if each still gets a word to write. The planner passes over a kernel that is left starving.
 template <class Hook>

@@ -10,17 +10,22 @@ namespace detail {
 
 template <class Offset>
 struct walk_axis {
-  fast_divisor radix;
+  /// Beside 64-bit steps, a compact one leaves no padding, and so more room for an operation in a kernel's arguments.
+  using divisor = std::conditional_t<sizeof(Offset) == 8, compact_divisor, fast_divisor>;
+
+  divisor radix;
   Offset in_step;  // bytes
   Offset out_step;
 };
 
 /// The axes that a grid walks. A tensor with more of them takes several launches.
-template <class Offset>
+template <class Offset, int Capacity>
 struct axis_walk {
-  static constexpr int capacity = 16;
+  static constexpr int capacity = Capacity;
   static constexpr int unrolled = 3;
+  static constexpr std::uint32_t band_steps = 8, bands = 7;
   int count;
+  std::uint32_t skew;  // at most the second radix over `bands`
   walk_axis<Offset> axes[capacity];
 
   /// Calls visit(k, digit) for each axis, fastest first. The first few axes are unrolled, so that their constants are
@@ -33,17 +38,29 @@ struct axis_walk {
     for (int k = unrolled; k < count; ++k) visit(k, axes[k].radix.take_digit(n));
   }
 
+  /// Another order of a grid's blocks. The first axis is cut into bands, and each band is `skew` steps further along
+  /// the second axis than the one before, until they start over. So blocks that run together lie on diagonals.
+  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t skewed(std::uint32_t block) const {
+    if (skew == 0) return block;
+    std::uint32_t rest = block;
+    std::uint32_t ahead = axes[0].radix.take_digit(rest) / band_steps % bands * skew;
+    if (axes[1].radix.take_digit(rest) + ahead >= axes[1].radix.value) ahead -= axes[1].radix.value;
+    return block + ahead * axes[0].radix.value;
+  }
+
   /// Makes room for so many axes. Unrolled ones that are not used have one step.
   void resize(int axis_count) {
     count = axis_count;
-    for (int k = count; k < unrolled; ++k) axes[k] = {fast_divisor::of(1), 0, 0};
+    skew = 0;
+    for (int k = count; k < unrolled; ++k) axes[k] = {walk_axis<Offset>::divisor::of(1), 0, 0};
   }
 };
 
-using outer_axes = axis_walk<std::int64_t>;
+/// So many axes make at least 2^24 tiles, which is about all that a GPU's memory holds.
+using outer_axes = axis_walk<std::int64_t, 24>;
 
 /// For tensors that reach less than 2 GiB, which saves half of the arithmetic.
-using short_walk = axis_walk<std::int32_t>;
+using short_walk = axis_walk<std::int32_t, 16>;
 
 /// What each step adds to the index that an operation is given, in a batch of matrices.
 struct matrix_index_steps {

@@ -11,18 +11,29 @@ namespace detail {
 
 inline constexpr int direct_threads = 256;
 
-/// The elements of one thread. Whole vectors come from large moves, which want many bytes in flight. Narrower
-/// elements come from small tensors, which want the shortest code.
-constexpr int direct_items(int in_bytes) { return in_bytes == widest_access ? 2 : 1; }
+/// The most elements of one thread. A large move wants many bytes in flight.
+constexpr int direct_items(int in_bytes) { return in_bytes < widest_access ? 4 : in_bytes == widest_access ? 2 : 1; }
+
+/// A thread's elements lie along one axis, `apart` steps from each other. So the walk leads only to the first of them,
+/// and takes `per_digit` steps of that axis at a time.
+struct direct_items_plan {
+  int axis;
+  std::uint32_t extent;
+  std::uint32_t per_digit, apart;
+  std::int64_t in_step, out_step;  // bytes from one to the next
+};
 
 struct direct_plan {
-  std::uint32_t elements;
+  std::uint32_t threads;  // in all
+  int prefetches_output;  // a write to part of a sector is slow unless the cache has the rest
+  direct_items_plan items;
   outer_axes walk;
 };
 
 /// What only operations and padding need.
 struct direct_coordinates {
   std::int64_t index_origin;
+  std::int64_t index_item_step;
   std::int64_t index_steps[outer_axes::capacity];
   int padded_axis;
   std::uint32_t in_extent;
@@ -43,34 +54,42 @@ struct direct_kernel {
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
     using input = typename Hook::input;
     using output = typename Hook::output;
-    const std::uint32_t first = turn.block() * (threads * items) + threadIdx.x;
-    place places[items] = {};
+    const std::uint32_t first = turn.block() * threads + threadIdx.x;
+    const place at = place_of(first);
+    const std::uint32_t steps_left =
+        first < plan.threads ? plan.items.extent - at.item_digit * plan.items.per_digit : 0;
+    const auto has_item = [&](std::uint32_t i) { return i * plan.items.apart < steps_left; };
     packet<sizeof(input)> values[items] = {};
-    TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < items; ++i) {
-      places[i] = place_of(lesser(first + i * threads, plan.elements - 1));  // no branch comes between the loads
-    }
     turn.await();
+    if (plan.prefetches_output != 0) {
+      TILEPOSE_DETAIL_UNROLL
+      for (int i = 0; i < items; ++i) {
+        if (has_item(i)) prefetch(out + (at.out + i * plan.items.out_step));
+      }
+    }
     load_together(values, turn.streams(), [&](streaming how) TILEPOSE_DETAIL_INLINED {
       TILEPOSE_DETAIL_UNROLL
       for (int i = 0; i < items; ++i) {
-        if (!places[i].is_padding) values[i] = load_element<input>(in + static_cast<std::int64_t>(places[i].in), how);
+        if (!has_item(i) || at.is_padding) TILEPOSE_DETAIL_SKIP_REST;
+        values[i] = load_element<input>(in + static_cast<std::int64_t>(at.in + i * plan.items.in_step), how);
       }
     });
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < items; ++i) {
-      if (first + i * threads >= plan.elements) continue;
-      unsigned char* const to = out + places[i].out;
+      if (!has_item(i)) TILEPOSE_DETAIL_SKIP_REST;
+      unsigned char* const to = out + (at.out + i * plan.items.out_step);
+      std::int64_t index = 0;
+      if constexpr (Hook::indexed) index = at.index + i * coordinates.index_item_step;
       packet<sizeof(output)> old{};
       if (hook.reads_output()) old = load_element<output>(to);
-      store_element<output>(to, places[i].is_padding ? hook.fill : hook(values[i], places[i].index, old),
-                            turn.streams());
+      store_element<output>(to, at.is_padding ? hook.fill : hook(values[i], index, old), turn.streams());
     }
   }
 
   struct place {
     std::uint64_t in;
     std::int64_t out, index;
+    std::uint32_t item_digit;
     bool is_padding;
   };
 
@@ -81,6 +100,7 @@ struct direct_kernel {
       at.in +=
           digit * static_cast<std::uint64_t>(plan.walk.axes[k].in_step);  // may wrap for padding, which is not read
       at.out += digit * plan.walk.axes[k].out_step;
+      if (k == plan.items.axis) at.item_digit = digit;
       if constexpr (Hook::indexed) at.index += digit * coordinates.index_steps[k];
       if constexpr (Hook::padded) at.is_padding |= k == coordinates.padded_axis && digit >= coordinates.in_extent;
     });

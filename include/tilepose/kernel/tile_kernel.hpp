@@ -24,22 +24,26 @@ enum class tile_size {
 };
 
 struct tile_shape {
-  int rows, cols, vector_bytes;
+  int rows, cols, load_bytes, store_bytes;
 };
 
-/// The large tile has rows of 256 bytes on both sides, and the others about 128. Where 16-byte vectors would leave a
+inline constexpr int large_tile_row_bytes = 256;
+
+/// The large tile has such rows on both sides, and the others about half. Where 16-byte vectors would leave a
 /// tile with few threads that have much to do, it has shorter ones.
 constexpr tile_shape shipped_shape(int bytes, tile_size size) {
-  if (size == tile_size::large) return {greater(256 / bytes, 32), greater(256 / bytes, 32), bytes == 1 ? 8 : 16};
-  const int side = greater(128 / bytes, 16);
-  return size == tile_size::small && bytes < 4 ? tile_shape{side / 2, side, 8} : tile_shape{side, side, 16};
+  const int large = greater(large_tile_row_bytes / bytes, 32);
+  if (size == tile_size::large) return {large, large, 16, bytes == 1 ? 8 : 16};
+  const int side = large / 2;
+  return size == tile_size::small && bytes < 4 ? tile_shape{side / 2, side, 8, 8} : tile_shape{side, side, 16, 16};
 }
 
-/// A thread holds one square patch of vectors, of at least 2 by 2 elements.
+/// A thread holds one patch of vectors, of at least 2 by 2 elements.
 template <int Bytes, tile_size Size, pipeline Pipeline = pipeline::portable,
-          int Vector = shipped_shape(Bytes, Size).vector_bytes, int Patch = greater(Vector / Bytes, 2)>
+          int Load = shipped_shape(Bytes, Size).load_bytes, int Store = shipped_shape(Bytes, Size).store_bytes>
 using shipped_policy = transpose_policy<block_tile<shipped_shape(Bytes, Size).rows, shipped_shape(Bytes, Size).cols>,
-                                        thread_tile<Patch, Patch>, vector_bytes<Vector, Vector>, Pipeline>;
+                                        thread_tile<greater(Store / Bytes, 2), greater(Load / Bytes, 2)>,
+                                        vector_bytes<Load, Store>, Pipeline>;
 
 constexpr bool has_reading_policy(int element_bytes) { return element_bytes <= 2; }
 

@@ -19,7 +19,7 @@ struct plan_description {
 };
 
 inline const char* name_of(kernel_kind kind) {
-  constexpr const char* names[] = {"tile", "word", "channel", "plane", "span", "direct"};
+  constexpr const char* names[] = {"tile", "word", "channel", "plane", "byte", "span", "direct"};
   return names[static_cast<int>(kind)];
 }
 
@@ -32,10 +32,17 @@ inline plan_description describe_spans(const span_layout& layout, int unit_bytes
   return text;
 }
 
+inline void append(plan_description& text, const char* words) {
+  const std::size_t used = __builtin_strlen(text.policy);
+  std::snprintf(text.policy + used, sizeof text.policy - used, "%s", words);
+}
+
 /// `plan` is a launch of this kernel.
 inline plan_description describe(const launch_plan& plan, const kernel_spec& kernel) {
   if (kernel.kind == kernel_kind::span) {
-    return describe_spans(plan.spans.plan.layout, kernel.unit_bytes, plan.blocks, plan.threads);
+    plan_description text = describe_spans(plan.spans.plan.layout, kernel.unit_bytes, plan.blocks, plan.threads);
+    if (plan.spans.plan.grid.skew != 0) append(text, ", skewed");
+    return text;
   }
   plan_description text{name_of(kernel.kind),
                         kernel.unit_bytes,
@@ -43,11 +50,17 @@ inline plan_description describe(const launch_plan& plan, const kernel_spec& ker
                         static_cast<unsigned>(plan.blocks),
                         static_cast<unsigned>(plan.threads),
                         std::size_t{plan.dynamic_shared_bytes} + kernel.static_shared_bytes};
-  if (kernel.kind == kernel_kind::tile) {
+  if (kernel.kind == kernel_kind::byte) {
+    const span_launch& bytes = plan.spans;
+    std::snprintf(text.policy, sizeof text.policy, "%u rows of %u bytes, %u spans", bytes.patches.pitch,
+                  bytes.patches.columns(), bytes.plan.layout.spans.value);
+  } else if (kernel.kind == kernel_kind::tile) {
     const tile_spec& tile = kernel.tile;
     text.transposing_reads = tile.exchange == pipeline::transposing_reads;
     std::snprintf(text.policy, sizeof text.policy, "block_tile %dx%d, thread_tile %dx%d, vector_bytes %d/%d", tile.rows,
                   tile.cols, tile.rows_per_thread, tile.cols_per_thread, tile.load_bytes, tile.store_bytes);
+    if (plan.tiles.in_folds.count + plan.tiles.out_folds.count > 0) append(text, ", folded");
+    if (plan.tiles.grid.skew != 0) append(text, ", skewed");
   } else if (kernel.kind == kernel_kind::word) {
     const word_plan& words = plan.words.plan;
     std::snprintf(text.policy, sizeof text.policy, "tile %dx%d, halo %d", words.tile_rows, words.tile_cols,

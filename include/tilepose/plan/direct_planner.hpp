@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilepose/plan/split.hpp"
+#include "tilepose/plan/tensor_size.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
@@ -35,27 +36,64 @@ void each_walk_axis(const move_problem& problem, int line_bytes, Visit visit) {
   }
 }
 
+/// Gives each thread up to `items` steps of one axis of the walk, which is not the padded one. They are successive
+/// where they continue the input's rows or repeat the input, which makes the reads longer or fewer, unless a warp's
+/// writes would then thin out. Otherwise they lie far apart on the slowest axis.
+inline void deal_items(direct_launch& launch, const move_problem& problem, std::uint32_t items, int sector_bytes) {
+  direct_plan& plan = launch.plan;
+  direct_coordinates& coordinates = launch.coordinates;
+  const bool has_rows = problem.axes[0].in_stride == problem.in_bytes;
+  const std::int64_t row_bytes = has_rows ? problem.axes[0].extent * problem.in_bytes : 0;
+  int chosen = -1;
+  bool successive = false;
+  for (int k = 0; k < plan.walk.count && !successive; ++k) {
+    if (k == coordinates.padded_axis) continue;
+    const walk_axis<std::int64_t>& axis = plan.walk.axes[chosen = k];
+    const bool few_idle = axis.radix.value % items == 0 || axis.radix.value > 4 * items;
+    const bool writes_apart = k > 0 && magnitude(axis.out_step) >= 2 * sector_bytes;
+    successive = writes_apart && few_idle && (axis.in_step == row_bytes || axis.in_step == 0);
+  }
+  if (chosen < 0) return;
+  walk_axis<std::int64_t>& axis = plan.walk.axes[chosen];
+  const std::uint32_t extent = axis.radix.value;
+  std::uint32_t digits = divide_up(extent, items);
+  if (chosen == 0) digits = round_up(digits, max_wave_size);  // keeps the alignment
+  if (digits >= extent) return;
+  const std::uint32_t per_digit = successive ? items : 1;
+  const std::uint32_t apart = successive ? 1 : digits;
+  plan.items = {chosen, extent, per_digit, apart, apart * axis.in_step, apart * axis.out_step};
+  plan.threads = plan.threads / extent * digits;
+  coordinates.index_item_step = apart * coordinates.index_steps[chosen];
+  coordinates.index_steps[chosen] *= per_digit;
+  axis = {compact_divisor::of(digits), per_digit * axis.in_step, per_digit * axis.out_step};
+}
+
 inline launch_plan plan_direct(const move_problem& problem, int kernel, const plan_options& options) {
-  const std::int64_t elements = problem.elements();
-  const std::int64_t blocks = divide_up(elements, direct_threads * direct_items(problem.in_bytes));
-  const bool fits_kernel = problem.rank <= outer_axes::capacity && elements <= max_grid_x;
-  launch_plan plan =
-      fits_kernel ? launch_or_split(problem, kernel, blocks, direct_threads, options) : launch_plan(halve(problem));
-  if (plan.is_split()) return plan;
-  direct_launch& direct = plan.direct;
-  direct.plan.elements = static_cast<std::uint32_t>(elements);
-  direct.coordinates = {problem.index_origin, {}, -1, 0};
+  if (problem.rank > outer_axes::capacity || problem.elements() > max_grid_x) return launch_plan(halve(problem));
+  launch_plan launch(problem, kernel, 0, direct_threads);
+  direct_plan& plan = launch.direct.plan;
+  direct_coordinates& coordinates = launch.direct.coordinates;
+  plan.threads = static_cast<std::uint32_t>(problem.elements());
+  const std::int64_t row_bytes = problem.contiguous_out_bytes();
+  plan.prefetches_output = row_bytes > problem.out_bytes && row_bytes < options.memory().sector_bytes;
+  plan.items = {-1, 1, 0, 1, 0, 0};
+  coordinates = {problem.index_origin, 0, {}, -1, 0};
   int count = 0;
   each_walk_axis(problem, options.memory().line_bytes, [&](const move_axis& axis) {
     const int k = count++;
-    direct.plan.walk.axes[k] = {fast_divisor::of(axis.extent), axis.in_stride, axis.out_stride};
-    direct.coordinates.index_steps[k] = axis.index_step;
-    if (!axis.padded()) return;
-    direct.coordinates.padded_axis = k;
-    direct.coordinates.in_extent = static_cast<std::uint32_t>(axis.in_extent);
+    plan.walk.axes[k] = {compact_divisor::of(axis.extent), axis.in_stride, axis.out_stride};
+    coordinates.index_steps[k] = axis.index_step;
+    if (axis.padded()) {
+      coordinates.padded_axis = k;
+      coordinates.in_extent = static_cast<std::uint32_t>(axis.in_extent);
+    }
   });
-  direct.plan.walk.resize(count);
-  return plan;
+  plan.walk.resize(count);
+  // Narrow elements of a small tensor get a thread each, which makes the shortest way.
+  if (count > 0 && (problem.in_bytes == widest_access || !is_nearly_small(problem, options.aim)))
+    deal_items(launch.direct, problem, direct_items(problem.in_bytes), options.memory().sector_bytes);
+  launch.blocks = divide_up(plan.threads, direct_threads);
+  return fits_one_launch(launch.blocks, direct_threads, options) ? launch : launch_plan(halve(problem));
 }
 
 }  // namespace detail

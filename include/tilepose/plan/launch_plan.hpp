@@ -2,25 +2,20 @@
 #pragma once
 
 #include "tilepose/kernel/direct_kernel.hpp"
+#include "tilepose/kernel/folded_tile_kernel.hpp"
 #include "tilepose/kernel/plane_kernel.hpp"
-#include "tilepose/kernel/span/coordinates.hpp"
+#include "tilepose/kernel/span/byte_kernel.hpp"
 #include "tilepose/kernel/word_kernel.hpp"
 #include "tilepose/plan/options.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-/// A batch of matrices, in elements.
-struct matrix_batch {
-  std::int64_t batch, rows, cols;
-  std::int64_t in_row_stride, out_row_stride;
-  std::int64_t in_batch_stride, out_batch_stride;
-};
-
 // In these two, `coordinates` is set only for a kernel that needs it.
 struct span_launch {
   span_plan plan;
   byte_range readable;  // from the input's base
+  patch_plan patches;   // for the byte kernel
   span_coordinates coordinates;
 };
 struct direct_launch {
@@ -71,7 +66,7 @@ struct launch_plan {
   block_deal deal{chiplet_order::of(1, 0), 0, {}};
   union {
     split_point split;
-    matrix_batch matrices;
+    tile_plan tiles;
     matrix_launch<word_plan> words;
     matrix_launch<channel_plan> channels;
     matrix_launch<plane_plan> planes;

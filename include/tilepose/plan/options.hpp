@@ -34,7 +34,7 @@ struct plan_options {
   }
 };
 
-enum class kernel_kind { tile, word, channel, plane, span, direct };
+enum class kernel_kind { tile, word, channel, plane, byte, span, direct };
 
 /// A transpose_policy and an edge mode, as data.
 struct tile_spec {
@@ -43,6 +43,7 @@ struct tile_spec {
   int load_bytes, store_bytes;
   pipeline exchange;
   edges edge;
+  bool folds;  // it is the folded kernel, and so takes any outer axes too
 };
 
 /// What the planner needs to know of one compiled kernel.

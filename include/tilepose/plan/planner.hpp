@@ -36,8 +36,11 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
                                  const plan_options& options) {
   const auto find = [&](kernel_kind kind) { return kernels.find(kind, problem.in_bytes); };
   const matrix_axes matrices(problem);
-  if (const int tile = choose_tiles(problem, matrices, size, kernels, options); tile >= 0) {
-    return plan_tiles(problem, matrices, size, tile, kernels.specs[tile], options);
+  if (const int first = find(kernel_kind::tile);
+      first >= 0 && may_take_tiles(problem, matrices, kernels.specs[first])) {
+    const folded_matrices folded(problem, matrices, may_fold(kernels.specs[first]));
+    if (const int tile = choose_tiles(problem, folded, size, kernels, first, options); tile >= 0)
+      return plan_tiles(problem, folded, size, tile, kernels.specs[tile], options);
   }
   if (const std::optional<channel_axes> few = as_channels(problem, matrices)) {
     if (const int channel = find(kernel_kind::channel);
@@ -57,9 +60,8 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
       return plan_words(problem, matrices, tiling, word, spec.threads, options);
     }
   }
-  const int span = find(kernel_kind::span);
-  if (span >= 0 && size != tensor_size::small && !moves_rows(problem, size, options.aim) && suits_spans(problem)) {
-    if (const std::optional<launch_plan> spans = plan_spans(problem, kernels.specs[span], span, options)) return *spans;
+  if (size != tensor_size::small && !moves_rows(problem, size, options.aim) && suits_spans(problem)) {
+    if (const std::optional<launch_plan> plan = plan_spans(problem, kernels, options)) return *plan;
   }
   return plan_direct(problem, find(kernel_kind::direct), options);
 }

@@ -20,10 +20,14 @@ inline split_point halve(const move_problem& problem) {
   return best;
 }
 
+inline bool fits_one_launch(std::int64_t blocks, int threads, const plan_options& options) {
+  return blocks <= lesser(options.max_blocks, max_blocks(threads));
+}
+
 /// A launch for the caller to fill in, or a split if the grid is too large for one.
 inline launch_plan launch_or_split(const move_problem& problem, int kernel, std::int64_t blocks, int threads,
                                    const plan_options& options) {
-  if (blocks > lesser(options.max_blocks, max_blocks(threads))) return launch_plan(halve(problem));
+  if (!fits_one_launch(blocks, threads, options)) return launch_plan(halve(problem));
   return {problem, kernel, blocks, threads};
 }
 

@@ -31,6 +31,8 @@ struct tuning {
   /// On a large tensor, memory is faster if a multiprocessor holds no more than so many bytes of large tiles. 0 is no
   /// limit.
   int resident_tile_bytes = 0;
+  /// Memory is slow to read a narrow column of rows whose pitch is about a multiple of this. 0 is never.
+  int slow_pitch_bytes = 0;
   /// A block's shared memory must leave room for so many waves on a multiprocessor.
   int least_waves = 0;
 
@@ -43,6 +45,9 @@ struct tuning {
   int streaming_stores = 0;
   /// With 1, the tile kernel uses transposing reads where the GPU has them.
   int transposing_reads = 0;
+
+  /// What the byte kernel takes for an element of full patches, in percent of a gather without bank conflicts.
+  int byte_effort = 130;
 
   /// The span kernel's box grows until it has at least this size,
   int span_least_bytes = 8192;
@@ -97,6 +102,7 @@ constexpr tuning tuning_for(gpu target) {
     row.early_bytes = 4 << 20;
     row.signalling_threads = 1 << 18;
     row.resident_tile_bytes = 64 << 10;
+    row.slow_pitch_bytes = 5 << 16;  // on the H100, which has five stacks of memory
     row.span_least_bytes = 16384;
     row.span_tile_bytes = 40960;
     row.span_whole_bytes = 40960;
@@ -135,11 +141,13 @@ inline constexpr tuning_field tuning_fields[] = {
     {"signalling_threads", &tuning::signalling_threads, 0, INT_MAX},
     {"large_tile_blocks", &tuning::large_tile_blocks, 0, INT_MAX},
     {"resident_tile_bytes", &tuning::resident_tile_bytes, 0, INT_MAX},
+    {"slow_pitch_bytes", &tuning::slow_pitch_bytes, 0, INT_MAX},
     {"least_waves", &tuning::least_waves, 0, 32},
     {"chiplets", &tuning::chiplets, 1, max_chiplets},
     {"streaming_loads", &tuning::streaming_loads, 0, 1},
     {"streaming_stores", &tuning::streaming_stores, 0, 1},
     {"transposing_reads", &tuning::transposing_reads, 0, 1},
+    {"byte_effort", &tuning::byte_effort, 0, 10000},
     {"span_least_bytes", &tuning::span_least_bytes, 0, 1 << 20},
     {"span_run_bytes", &tuning::span_run_bytes, 0, 1 << 16},
     {"span_tile_bytes", &tuning::span_tile_bytes, 1, 1 << 20},

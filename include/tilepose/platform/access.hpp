@@ -20,6 +20,10 @@ struct streaming {
   bool stores = false;
 };
 
+/// What a load that misses the cache asks of memory. Where tiles meet inside a line, it is faster if the first of them
+/// fetches that line for both. AMD's caches always do.
+enum class fetch { sectors, whole_lines };
+
 enum class access { global_read, global_write, shared_read, shared_write, transposing_read };
 
 }  // namespace detail

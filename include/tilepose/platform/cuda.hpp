@@ -17,6 +17,11 @@
 #endif
 #define TILEPOSE_DETAIL_SKIP_REST break
 #define TILEPOSE_DETAIL_INLINED
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+#define TILEPOSE_DETAIL_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
+#else
+#define TILEPOSE_DETAIL_BOUNDS(threads, blocks) __launch_bounds__(threads)
+#endif
 
 // Lets a kernel index arrays in its arguments without first copying them to local memory.
 #if CUDART_VERSION >= 11070 && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
@@ -130,6 +135,12 @@ TILEPOSE_DEVICE std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, st
   return __byte_perm(a, b, selector);
 }
 
+TILEPOSE_DEVICE std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uint32_t place) {
+  std::uint32_t word;
+  asm("prmt.b32.f4e %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(place));
+  return word;
+}
+
 TILEPOSE_DEVICE unsigned char* dynamic_shared() {
   extern __shared__ __align__(128) unsigned char tilepose_dynamic_shared[];
   return tilepose_dynamic_shared;
@@ -145,13 +156,18 @@ TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 TILEPOSE_DEVICE constexpr bool has_async_copy() { return true; }
 /// No eviction hint: evict_last gains about 2 points, but leaves lines in the cache that slow the next kernels.
-TILEPOSE_DEVICE void start_async_copy(std::uint32_t shared, const void* global) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(__cvta_generic_to_global(global)));
+TILEPOSE_DEVICE void start_async_copy(std::uint32_t shared, const void* global, fetch how) {
+  const std::size_t from = __cvta_generic_to_global(global);
+  if (how == fetch::whole_lines) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(shared), "l"(from));
+  } else {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from));
+  }
 }
 TILEPOSE_DEVICE void wait_for_async_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 #else
 TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
-TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*) {}
+TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*, fetch) {}
 TILEPOSE_DEVICE void wait_for_async_copies() {}
 #endif
 

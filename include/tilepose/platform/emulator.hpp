@@ -28,6 +28,7 @@ using dim3 = tilepose::detail::emulated_dim3;
 #define TILEPOSE_DETAIL_NO_UNROLL
 #define TILEPOSE_DETAIL_IN_PLACE
 #define TILEPOSE_DETAIL_INLINED
+#define TILEPOSE_DETAIL_BOUNDS(threads, blocks)
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -128,6 +129,10 @@ inline std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, std::uint32
   return pick(0) | pick(1) << 8 | pick(2) << 16 | pick(3) << 24;
 }
 
+inline std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uint32_t place) {
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> place % 4 * 8);
+}
+
 /// Not 0, as on CUDA, so that an offset which is mistaken for an address is found out.
 inline std::uint32_t dynamic_shared_address() { return 1024; }
 inline unsigned char* shared_at(std::uint32_t address) {
@@ -152,7 +157,7 @@ inline void note_access(access kind, const void* address, int bytes) {
 inline bool has_async_copy() { return current_gpu() == gpu::sm_90; }
 
 /// The data arrives only at the wait, so a kernel that reads it earlier finds poison.
-inline void start_async_copy(std::uint32_t shared, const void* global) {
+inline void start_async_copy(std::uint32_t shared, const void* global, fetch) {
   note_access(access::global_read, global, widest_access);
   note_access(access::shared_write, shared_at(shared), widest_access);
   block_runner::instance().start_copy(shared_at(shared), global);

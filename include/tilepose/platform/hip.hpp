@@ -12,6 +12,7 @@
 #define TILEPOSE_DETAIL_SKIP_REST continue  // hipcc 5.2 cannot unroll a loop with a break
 #define TILEPOSE_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #define TILEPOSE_DETAIL_IN_PLACE
+#define TILEPOSE_DETAIL_BOUNDS(threads, blocks) __launch_bounds__(threads)
 #define TILEPOSE_DETAIL_INLINED __attribute__((always_inline))
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -119,6 +120,10 @@ TILEPOSE_DEVICE std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, st
   return __builtin_amdgcn_perm(b, a, spread);
 }
 
+TILEPOSE_DEVICE std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uint32_t place) {
+  return __builtin_amdgcn_alignbyte(high, low, place % 4);
+}
+
 TILEPOSE_DEVICE std::uint32_t dynamic_shared_address() { return 0; }
 TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
   extern __shared__ __attribute__((aligned(128))) unsigned char tilepose_dynamic_shared[];
@@ -126,7 +131,7 @@ TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
 }
 
 TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
-TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*) {}
+TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*, fetch) {}
 TILEPOSE_DEVICE void wait_for_async_copies() {}
 
 #if defined(__gfx950__)

@@ -3,6 +3,7 @@
 //   TILEPOSE_DEVICE, TILEPOSE_HOST_DEVICE   inline functions for kernels, and for both sides
 //   TILEPOSE_DETAIL_SKIP_REST               leaves an unrolled loop, on a condition that holds for all later passes too
 //   TILEPOSE_DETAIL_INLINED                 for a long lambda in a kernel, which clang would otherwise optimise twice
+//   TILEPOSE_DETAIL_BOUNDS(threads, blocks)  launch bounds. The blocks count only where they were measured
 //   stream_t
 //   detail::current_gpu()                   the calling thread's device
 //   detail::platform_has_amd_gpus, platform_has_nvidia_gpus   the emulator has both
@@ -17,6 +18,7 @@
 //   detail::native_vector<8 or 16>          a type that moves in one instruction
 //   detail::platform_can_stream, load_streaming(...), store_streaming(...)   for data that the cache need not keep
 //   detail::permute_bytes(a, b, selector)   result byte i is byte (selector >> 4 * i) & 7 of b:a
+//   detail::word_across(low, high, place)   the four bytes of high:low from byte place % 4 on
 //   detail::dynamic_shared_address()        of the launch's shared memory: a multiple of 128 from 0 to 1024
 //   detail::shared_at(address)              a pointer into that memory
 //   detail::has_async_copy(), start_async_copy(...), wait_for_async_copies()   16 bytes from global to shared memory

@@ -167,6 +167,20 @@ TILEPOSE_DEVICE packet<Bytes> pick_parts(const packet<Bytes> (&from)[Count], Sou
   return whole;
 }
 
+/// The 16 bytes from byte `place` % 16 on. Registers cannot be indexed, so the words move down in two steps.
+TILEPOSE_DEVICE packet<16> vector_across(packet<32> both, std::uint32_t place) {
+  TILEPOSE_DETAIL_UNROLL
+  for (std::uint32_t by = 2; by > 0; by /= 2) {
+    TILEPOSE_DETAIL_UNROLL
+    for (std::uint32_t w = 0; w < 4 + by; ++w)
+      both.words[w] = (place & 4 * by) != 0 ? both.words[w + by] : both.words[w];
+  }
+  packet<16> vector{};
+  TILEPOSE_DETAIL_UNROLL
+  for (int w = 0; w < 4; ++w) vector.words[w] = word_across(both.words[w], both.words[w + 1], place);
+  return vector;
+}
+
 /// The widest access that every legal pointer to T allows.
 template <class T>
 inline constexpr int piece_bytes = alignment_of(alignof(T), widest_access);

@@ -11,9 +11,7 @@ namespace detail {
 /// An element's position along one axis of the call. Like a staged offset it is a sum of steps, and it has the same
 /// tables, with 32-bit entries: one for each span, then one for each phase.
 struct span_coordinate {
-  std::int64_t origin;
-  std::int64_t grid_steps[outer_axes::capacity];
-  std::uint32_t tile_steps[span_plan::max_tile_axes];
+  std::uint32_t tile_steps[span_plan::max_box_axes];  // of the tile axes that number the spans or lie along them
   std::uint32_t period_step;
   std::uint32_t table;  // its place in shared memory
   bool varies_in_span;
@@ -25,6 +23,8 @@ struct span_coordinate {
 };
 
 struct span_coordinates {
+  std::int64_t index_origin;
+  std::int64_t index_grid_steps[outer_axes::capacity];
   span_coordinate index;
   span_coordinate padded;  // a tile always has the whole of the padded axis
   std::int32_t in_extent;
@@ -37,10 +37,11 @@ class coordinate_tables {
   coordinate_tables() = default;
 
   TILEPOSE_DEVICE coordinate_tables(const span_plan& plan, const span_coordinates& coordinates, const launch_turn& turn)
-      : plan_(&plan), coordinates_(&coordinates), index_origin_(coordinates.index.origin) {
+      : plan_(&plan), coordinates_(&coordinates), index_origin_(coordinates.index_origin) {
     if constexpr (Hook::indexed) {
-      plan.grid.each_digit(
-          turn.block(), [&](int k, std::uint32_t digit) { index_origin_ += digit * coordinates.index.grid_steps[k]; });
+      plan.grid.each_digit(plan.grid.skewed(turn.block()), [&](int k, std::uint32_t digit) {
+        index_origin_ += digit * coordinates.index_grid_steps[k];
+      });
       build(coordinates.index, turn.threads());
     }
     if constexpr (Hook::padded) build(coordinates.padded, turn.threads());
@@ -61,7 +62,7 @@ class coordinate_tables {
  private:
   TILEPOSE_DEVICE void build(const span_coordinate& coordinate, std::uint32_t threads) const {
     const std::uint32_t spans = plan_->layout.spans.value;
-    const auto step_of = [&](int k) { return coordinate.tile_steps[k]; };
+    const auto step_of = [&](int k) { return coordinate.tile_steps[k - plan_->span_axes().first]; };
     for (std::uint32_t i = threadIdx.x; i < span_coordinate::table_entries(plan_->layout); i += threads) {
       const std::uint32_t sum = i < spans ? plan_->sum_of_steps(plan_->span_axes(), i, step_of)
                                           : plan_->sum_of_steps(plan_->along_axes(), i - spans, step_of);

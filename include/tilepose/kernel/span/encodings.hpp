@@ -29,40 +29,45 @@ struct offset_pair {
   [[nodiscard]] TILEPOSE_HOST_DEVICE std::uint32_t first() const { return bits & max_staged; }
   [[nodiscard]] TILEPOSE_HOST_DEVICE std::uint32_t second() const { return bits >> staged_bits; }
 
-  /// Both offsets, `distance` further on. A first one past the range would carry into the second.
+  /// Both offsets, `distance` further on or back. A first one outside the range would spill into the second.
   [[nodiscard]] TILEPOSE_HOST_DEVICE offset_pair plus(std::uint32_t distance) const {
-    expect_in_range(greater(first(), second()) + distance <= max_staged, "the sum of an offset pair");
-    return {bits + of(distance, distance).bits};
+    expect_in_range(first() + distance <= max_staged && second() + distance <= max_staged, "the sum of an offset pair");
+    return {bits + distance * of(1, 1).bits};
   }
 };
 
 /// A step through a tile, as it shows in global memory and in shared memory. One 64-bit sum adds up both.
 ///
-///     63                       16 15         0
-///     |  global, within ±2^47    |  staged   |      staged is from 0 to max_staged
+///     63                       17 16         0
+///     |  global, within ±2^46    |  staged   |      staged is within ±max_staged
 struct tile_offset {
-  static constexpr std::int64_t global_limit = std::int64_t{1} << (63 - staged_bits);
+  static constexpr std::int64_t global_unit = std::int64_t{1} << (staged_bits + 1);
+  static constexpr std::int64_t global_limit = std::int64_t{1} << (62 - staged_bits);
 
   std::int64_t bits;
 
-  TILEPOSE_HOST_DEVICE static tile_offset of(std::int64_t global, std::uint32_t staged) {
-    expect_in_range(magnitude(global) < global_limit && staged <= max_staged, "a tile offset");
-    return {global * (max_staged + 1) + staged};
+  TILEPOSE_HOST_DEVICE static tile_offset of(std::int64_t global, std::int32_t staged) {
+    expect_in_range(magnitude(global) < global_limit && fits(staged), "a tile offset");
+    return {global * global_unit + staged};
   }
 
-  [[nodiscard]] TILEPOSE_HOST_DEVICE std::int64_t global() const { return bits >> staged_bits; }
-  [[nodiscard]] TILEPOSE_HOST_DEVICE std::uint32_t staged() const {
-    return static_cast<std::uint32_t>(bits) & max_staged;
+  [[nodiscard]] TILEPOSE_HOST_DEVICE std::int64_t global() const { return (bits - staged()) >> (staged_bits + 1); }
+  [[nodiscard]] TILEPOSE_HOST_DEVICE std::int32_t staged() const {
+    constexpr int spare = 31 - staged_bits;
+    return static_cast<std::int32_t>(static_cast<std::uint32_t>(bits) << spare) >> spare;
   }
 
   TILEPOSE_HOST_DEVICE tile_offset operator+(tile_offset other) const {
-    expect_in_range(staged() + other.staged() <= max_staged, "the sum of two tile offsets");
+    expect_in_range(fits(staged() + other.staged()), "the sum of two tile offsets");
     return {bits + other.bits};
   }
   TILEPOSE_HOST_DEVICE tile_offset operator*(std::uint32_t count) const {
-    expect_in_range(std::uint64_t{staged()} * count <= max_staged, "the multiple of a tile offset");
+    expect_in_range(fits(std::int64_t{staged()} * count), "the multiple of a tile offset");
     return {bits * count};
   }
+
+ private:
+  TILEPOSE_HOST_DEVICE static bool fits(std::int64_t staged) { return magnitude(staged) <= max_staged; }
 };
 
 /// The whole chunks of one run, as the run table holds them in 8 bytes.
@@ -73,15 +78,18 @@ struct run_entry {
   std::uint32_t staged;   // of the first chunk, and so a multiple of chunk_bytes
   std::uint32_t missing;  // how many chunks it has fewer than the longest possible run: 0 to chunk_bytes - 1
 
-  /// A tile_offset, with `missing` in the low bits that the alignment leaves free.
+  ///     63            16 15     4 3       0
+  ///     |  global       | staged | missing |      the alignment of `staged` leaves its low bits free
   [[nodiscard]] TILEPOSE_DEVICE packet<bytes> pack() const {
-    expect_in_range(staged % chunk_bytes == 0 && missing < chunk_bytes, "a run's entry");
-    return to_packet(tile_offset::of(global, staged + missing).bits);
+    expect_in_range(magnitude(global) <= tile_offset::global_limit && staged <= max_staged &&
+                        staged % chunk_bytes == 0 && missing < chunk_bytes,
+                    "a run's entry");
+    return to_packet(global * (max_staged + 1) + staged + missing);
   }
 
   TILEPOSE_DEVICE static run_entry unpack(const packet<bytes>& packed) {
-    const tile_offset both{from_packet<std::int64_t>(packed)};
-    return {both.global(), both.staged() - both.staged() % chunk_bytes, both.staged() % chunk_bytes};
+    const std::uint32_t low = packed.words[0] & max_staged;
+    return {from_packet<std::int64_t>(packed) >> staged_bits, low - low % chunk_bytes, low % chunk_bytes};
   }
 };
 

@@ -21,11 +21,13 @@ struct linear_gather {
     return {span, element, 0};
   }
 
-  /// Of elements 2 * `pair` and the next after a place, from the start of the place's cycle.
-  TILEPOSE_DEVICE static offset_pair offsets(const span_tables& tables, span_place, std::uint32_t pair) {
-    return offset_pair::of(2 * pair * tables.layout.period_step, (2 * pair + 1) * tables.layout.period_step);
+  /// Where the element at a place is staged, if its cycle is staged from `start` on.
+  TILEPOSE_DEVICE static std::uint32_t element(const span_tables&, span_place, std::uint32_t start) { return start; }
+
+  /// The same for elements `i` and `i` + 1 after the place.
+  TILEPOSE_DEVICE static offset_pair pair(const span_tables& tables, span_place, std::uint32_t start, std::uint32_t i) {
+    return offset_pair::of(start, start + tables.layout.period_step).plus(i * tables.layout.period_step);
   }
-  TILEPOSE_DEVICE static std::uint32_t offset(const span_tables&, span_place) { return 0; }
 };
 
 /// For a span along any axes. It looks its offsets up.
@@ -37,11 +39,35 @@ struct tabled_gather {
     return {span, element, phase};
   }
 
-  TILEPOSE_DEVICE static offset_pair offsets(const span_tables& tables, span_place from, std::uint32_t pair) {
-    return tables.offsets(from.phase, pair);
+  TILEPOSE_DEVICE static std::uint32_t element(const span_tables& tables, span_place at, std::uint32_t start) {
+    return tables.offset(at.phase) + (start - tables.layout.origin);
   }
-  TILEPOSE_DEVICE static std::uint32_t offset(const span_tables& tables, span_place at) {
-    return tables.offset(at.phase);
+  TILEPOSE_DEVICE static offset_pair pair(const span_tables& tables, span_place from, std::uint32_t start,
+                                          std::uint32_t i) {
+    return tables.offsets(from.phase, i).plus(start - tables.layout.origin);
+  }
+};
+
+/// For bytes whose cycles are each staged in one piece, which goes on with the start of the next cycle.
+struct column_gather {
+  static constexpr bool can_spread = false;
+
+  TILEPOSE_DEVICE static span_place place(const span_layout& layout, std::uint32_t span, std::uint32_t element) {
+    return tabled_gather::place(layout, span, element);
+  }
+
+  TILEPOSE_DEVICE static std::uint32_t element(const span_tables&, span_place at, std::uint32_t start) {
+    return start + at.phase;
+  }
+
+  template <int Bytes>
+  TILEPOSE_DEVICE static packet<chunk_bytes> vector(const span_tables& tables, span_place from, std::uint32_t start) {
+    const std::uint32_t skipped = from.phase % chunk_bytes;
+    const std::uint32_t first = start + from.phase - skipped;
+    const packet<chunk_bytes> chunks[] = {
+        load_shared<chunk_bytes>(shared_at(tables.layout.swizzle(first))),
+        load_shared<chunk_bytes>(shared_at(tables.layout.swizzle(first + chunk_bytes)))};
+    return vector_across(join_parts(chunks), from.phase);
   }
 };
 
@@ -73,8 +99,8 @@ struct rotated_gather : Gather {
         values[i] = load_shared<Bytes>(shared_at(staged + word_start * step + i % per_word * step));
         values[i + 1] = load_shared<Bytes>(shared_at(staged + word_start * step + (i % per_word + 1) * step));
       } else {
-        const offset_pair pair = Gather::offsets(tables, from, word_start / 2 + i % per_word / 2);
-        const offset_pair swizzled = tables.layout.swizzle(pair.plus(staged));
+        const offset_pair swizzled =
+            tables.layout.swizzle(Gather::pair(tables, from, staged, word_start + i % per_word));
         values[i] = load_shared<Bytes>(shared_at(swizzled.first()));
         values[i + 1] = load_shared<Bytes>(shared_at(swizzled.second()));
       }
@@ -97,10 +123,11 @@ struct rotated_gather : Gather {
   }
 };
 
+/// Such a gather gives whole vectors, where the others give places.
 template <class Gather>
-inline constexpr bool is_rotated = false;
+inline constexpr bool gives_vectors = std::is_same_v<Gather, column_gather>;
 template <class Gather>
-inline constexpr bool is_rotated<rotated_gather<Gather>> = true;
+inline constexpr bool gives_vectors<rotated_gather<Gather>> = true;
 
 /// Which kernels have rotated gathers. An element must be smaller than a bank, and pass through unchanged, since a
 /// rotated gather does not know which element it holds.

@@ -77,7 +77,7 @@ struct grouped_kernel {
     const std::int64_t out_stride = std::int64_t{matrix.rows} * Bytes;
     const span_tile tile = tile_of_block(matrix, turn.block(), in_stride, out_stride);
     const span_layout layout = layout_for(address_of(matrix.in), in_stride);
-    const span_tables tables(layout, tile);
+    const span_tables tables(layout, tile, tile.in);
 
     const byte_range readable{address_of(matrix.in), address_of(matrix.in + matrix.rows * in_stride)};
     TILEPOSE_DETAIL_NO_UNROLL
@@ -101,11 +101,11 @@ struct grouped_kernel {
     const std::uint32_t col = (block - matrix.first_block) / down * plan.tile_cols();
     const std::uint32_t rows = lesser(matrix.rows - row, matrix.tile_rows + plan.halo_rows);
     const std::uint32_t cols = lesser(matrix.cols - col, plan.tile_cols());
-    return {{rows, cols * Bytes, cols, lesser(rows, matrix.tile_rows) * Bytes, rows * Bytes},
+    return {{{rows, cols * Bytes, 0, cols, lesser(rows, matrix.tile_rows) * Bytes, rows * Bytes},
+             row == 0,
+             keeps_loose_ends(plan.layout, row == 0, row + rows == matrix.rows)},
             matrix.in + row * in_stride + std::int64_t{col} * Bytes,
-            matrix.out + col * out_stride + std::int64_t{row} * Bytes,
-            row == 0,
-            keeps_loose_ends(plan.layout, row == 0, row + rows == matrix.rows)};
+            matrix.out + col * out_stride + std::int64_t{row} * Bytes};
   }
 
   /// The plan's layout, with what depends on one matrix's pitch.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tilepose/kernel/element_hook.hpp"
-#include "tilepose/kernel/launch_turn.hpp"
 #include "tilepose/kernel/span/chunk_copy.hpp"
 #include "tilepose/kernel/span/coordinates.hpp"
 
@@ -23,10 +22,7 @@ class span_mover {
 
   /// All threads of a 1-D block call this, each after setting its share of the tables.
   TILEPOSE_DEVICE void move() const {
-    __syncthreads();
-    turn_.await();
-    stage();
-    __syncthreads();
+    stage_tile(tables_, turn_);
     const bool linear = layout_.period.value == 1;
     if (can_rotate<Hook> && layout_.rotates) {
       if constexpr (can_rotate<Hook>) {
@@ -36,24 +32,20 @@ class span_mover {
       linear ? write_vectors<linear_gather>() : write_vectors<tabled_gather>();
     }
     if constexpr (per_vector > 1) {
-      if (tile_.has_loose_ends) write_loose_ends();
+      if (tile_.has_loose_ends) write_loose_ends<tabled_gather>();
     }
+  }
+
+  /// In place of move(), for a tile that the byte kernel has staged.
+  TILEPOSE_DEVICE void write_columns() const {
+    write_vectors<column_gather>();
+    if (tile_.has_loose_ends) write_loose_ends<column_gather>();
   }
 
  private:
   static constexpr int in_bytes = sizeof(typename Hook::input);
   static constexpr int out_bytes = sizeof(typename Hook::output);
   static constexpr int per_vector = chunk_bytes / out_bytes;
-
-  TILEPOSE_DEVICE void stage() const {
-    copy_chunks(threadIdx.x, turn_.threads(), tile_.runs * layout_.chunks_per_run.value, turn_.streams(),
-                [&](std::uint32_t number) {
-                  const std::uint32_t chunk = layout_.chunks_per_run.take_digit(number);
-                  const run_chunks run = tables_.run(number);
-                  const std::uint32_t along = chunk * chunk_bytes;
-                  return chunk_copy{run.in + along, layout_.swizzle(run.staged + along), chunk < run.count};
-                });
-  }
 
   template <class Gather>
   TILEPOSE_DEVICE void write_vectors() const {
@@ -80,16 +72,17 @@ class span_mover {
   }
 
   /// One element per thread, so that a head or a tail still leaves as one request.
+  template <class Gather>
   TILEPOSE_DEVICE void write_loose_ends() const {
     TILEPOSE_DETAIL_NO_UNROLL
-    for (std::uint32_t item = threadIdx.x; item < tile_.spans * per_vector; item += turn_.threads()) {
+    for (std::uint32_t item = threadIdx.x; item < layout_.spans.value * per_vector; item += turn_.threads()) {
       const std::uint32_t number = item / per_vector;
       const std::uint32_t along = item % per_vector * out_bytes;
       const span_entry span = tables_.span(number);
       const auto write = [&](std::uint32_t from_body) {
         unsigned char* const out = tile_.out + span.global + static_cast<std::int32_t>(from_body);
-        const span_place place = tabled_gather::place(layout_, number, (span.start + from_body) / out_bytes);
-        store_packet(out, gather<1, tabled_gather>(span, place, out));
+        const span_place place = Gather::place(layout_, number, (span.start + from_body) / out_bytes);
+        store_packet(out, gather<1, Gather>(span, place, out));
       };
       if (along < span.head_bytes) write(along - span.head_bytes);
       if (along < span.tail_bytes()) write(along + span.vectors() * chunk_bytes);
@@ -101,14 +94,15 @@ class span_mover {
   TILEPOSE_DEVICE packet<Count * out_bytes> gather(const span_entry& span, span_place place,
                                                    const unsigned char* out) const {
     const std::uint32_t cycle_start = span.staged + place.cycle * layout_.period_step;
-    if constexpr (is_rotated<Gather>) {
+    if constexpr (gives_vectors<Gather> && Count > 1) {
       return Gather::template vector<in_bytes>(tables_, place, cycle_start);
+    } else if constexpr (Count == 1) {
+      return apply_hook<1>({layout_.swizzle(Gather::element(tables_, place, cycle_start))}, place, out);
     } else {
       std::uint32_t staged[Count];
-      if constexpr (Count == 1) staged[0] = layout_.swizzle(cycle_start + Gather::offset(tables_, place));
       TILEPOSE_DETAIL_UNROLL
-      for (int i = 0; i + 1 < Count; i += 2) {
-        const offset_pair pair = layout_.swizzle(Gather::offsets(tables_, place, i / 2).plus(cycle_start));
+      for (int i = 0; i < Count; i += 2) {
+        const offset_pair pair = layout_.swizzle(Gather::pair(tables_, place, cycle_start, i));
         staged[i] = pair.first();
         staged[i + 1] = pair.second();
       }

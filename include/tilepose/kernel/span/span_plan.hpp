@@ -15,8 +15,9 @@ struct tile_cut {
   std::uint32_t steps;
   std::uint32_t last_steps;
   std::uint32_t halo_steps;
-  bool in_runs;   // it lengthens the runs, where otherwise it adds runs
-  bool in_spans;  // the same for spans
+  std::int32_t run_step;  // in bytes, if it lengthens the runs
+  enum { lengthens_runs, adds_runs } on_input;
+  enum { lengthens_spans, adds_spans } on_output;
 };
 
 /// Entries `first` up to, but without, `last` of a span_plan's tile axes.
@@ -42,7 +43,7 @@ struct span_plan {
   span_counts counts;
   tile_cut cuts[2];
   outer_axes grid;
-  fast_divisor tile_radices[max_tile_axes];
+  short_divisor tile_radices[max_tile_axes];
   tile_offset tile_steps[max_tile_axes];
 
   // The tile axes are those that number the runs, then those that number the spans, then those along a span.
@@ -69,9 +70,9 @@ struct span_plan {
     return sum_of_steps(axes, n, [&](int k) { return tile_steps[k]; });
   }
 
-  /// Where element `n` of a span is staged, from the span's first.
+  /// Where element `n` of a span is staged, from the span's first, modulo 2^32.
   [[nodiscard]] TILEPOSE_HOST_DEVICE std::uint32_t offset_in_span(std::uint32_t n) const {
-    return sum_of_steps(along_axes(), n, [&](int k) { return tile_steps[k].staged(); });
+    return sum_of_steps(along_axes(), n, [&](int k) { return static_cast<std::uint32_t>(tile_steps[k].bits); });
   }
 };
 

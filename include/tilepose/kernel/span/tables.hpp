@@ -11,17 +11,21 @@ namespace detail {
 struct tile_sizes {
   std::uint32_t runs;
   std::uint32_t run_bytes;
+  std::uint32_t run_lead;  // of those, the ones before the run's first element
   std::uint32_t spans;
   std::uint32_t span_bytes;
   std::uint32_t staged_span_bytes;  // with the halo
 };
 
-/// One block's tile.
-struct span_tile : tile_sizes {
-  const unsigned char* in;  // its first element
-  unsigned char* out;
+struct tile_extent : tile_sizes {
   bool starts_spans;    // no other tile ends where these spans start
   bool has_loose_ends;  // a span may start or end inside a vector
+};
+
+/// One block's tile.
+struct span_tile : tile_extent {
+  const unsigned char* in;  // its first element
+  unsigned char* out;
 };
 
 /// Whether a tile's unaligned spans keep such an end. A seam of at least a vector takes it away where two tiles meet.
@@ -39,20 +43,22 @@ struct run_chunks {
 /// The staged places that come out of the tables are addresses for shared_at().
 class span_tables {
  public:
-  TILEPOSE_DEVICE span_tables(const span_layout& tile_layout, const span_tile& own_tile)
+  /// The tile is staged with the alignment that it has at `like`, its first element on one of the two sides.
+  TILEPOSE_DEVICE span_tables(const span_layout& tile_layout, const span_tile& own_tile, const void* like)
       : layout(tile_layout),
         tile(own_tile),
-        first_staged_(dynamic_shared_address() + within_sector(address_of(tile.in))) {}
+        first_staged(dynamic_shared_address() + layout.origin + within_sector(address_of(like))) {}
 
   const span_layout& layout;
   const span_tile& tile;
+  const std::uint32_t first_staged;  // where the tile's first element is staged
 
   /// A chunk that sticks out of `readable`, as the tensor's first and last may, is staged here, byte by byte.
   TILEPOSE_DEVICE void set_run(std::uint32_t run, tile_offset start, const byte_range& readable) const {
-    const std::uint32_t staged = first_staged_ + start.staged();
+    const std::uint32_t staged = first_staged + start.staged() - tile.run_lead;
     std::uint32_t first = staged - staged % chunk_bytes;
     std::uint32_t count = divide_up(staged % chunk_bytes + tile.run_bytes, chunk_bytes);
-    std::int64_t offset = start.global() - staged % chunk_bytes;
+    std::int64_t offset = start.global() - (tile.run_lead + staged % chunk_bytes);
     if (address_of(tile.in) + offset < readable.begin) {
       stage_clipped(offset, first, readable);
       offset += chunk_bytes;
@@ -83,7 +89,7 @@ class span_tables {
     // A write to part of a sector is slow unless the cache has the rest.
     if (begin < end && within_sector(address + begin) != 0) prefetch(tile.out + (offset + begin));
     if (begin < end && within_sector(address + end) != 0) prefetch(tile.out + (offset + end - 1));
-    const span_entry entry{offset + body, first_staged_ + start.staged(), body, body - begin, end - body};
+    const span_entry entry{offset + body, first_staged + start.staged(), body, body - begin, end - body};
     store_shared(span_at(span), entry.pack());
   }
 
@@ -94,22 +100,28 @@ class span_tables {
     return span_entry::unpack(load_shared<span_entry::bytes>(span_at(number)));
   }
 
-  /// A phase past the end of the span is never read, and its offset may be out of range.
+  /// The table counts from the layout's origin, so that no entry is negative. A phase past the end of the span is never
+  /// read, and its offset may be out of range.
   TILEPOSE_DEVICE void set_offset(std::uint32_t phase, std::uint32_t offset) const {
-    const packet<2> entry{{lesser(offset, max_staged)}};
-    store_shared(table(layout.offset_table + 2 * phase), entry);
-    if (phase > 0) store_shared(table(layout.offset_table + layout.offset_bytes + 2 * (phase - 1)), entry);
+    const packet<2> entry{{lesser(offset + layout.origin, max_staged)}};
+    TILEPOSE_DETAIL_UNROLL
+    for (std::uint32_t half = 0; half < 2; ++half) {
+      if (phase < half) continue;
+      const std::uint32_t word = phase - half;
+      const std::uint32_t place = layout.offset_table + offset_rows::place_of(word) + 2 * half;
+      store_shared(table(place), entry);
+      if (word >= offset_rows::phases && word % offset_rows::phases < offset_rows::overlap)
+        store_shared(table(place - offset_rows::overlap * bank_bytes), entry);
+    }
   }
 
   [[nodiscard]] TILEPOSE_DEVICE std::uint32_t offset(std::uint32_t phase) const {
-    return load_shared<2>(table(layout.offset_table + 2 * phase)).words[0];
+    return load_shared<2>(table(layout.offset_table + offset_rows::place_of(phase))).words[0];
   }
 
-  /// The offsets of `phase` + 2 * `pair` and the phase after it. The table's second copy lacks phase 0, so two
-  /// neighbours always share an aligned word in one of the copies.
-  [[nodiscard]] TILEPOSE_DEVICE offset_pair offsets(std::uint32_t phase, std::uint32_t pair) const {
-    const std::uint32_t copy = layout.offset_table + phase % 2 * (layout.offset_bytes - 2);
-    return {load_shared<4>(table(copy + 2 * phase + 4 * pair)).words[0]};
+  /// The offsets of `phase` + `i` and the phase after it. `i` lies within a vector.
+  [[nodiscard]] TILEPOSE_DEVICE offset_pair offsets(std::uint32_t phase, std::uint32_t i) const {
+    return {load_shared<4>(table(layout.offset_table + offset_rows::place_of(phase) + i * bank_bytes)).words[0]};
   }
 
   TILEPOSE_DEVICE static unsigned char* table(std::uint32_t offset) {
@@ -139,8 +151,6 @@ class span_tables {
       store_shared(shared_at(layout.swizzle(staged) + i), load_packet<1>(tile.in + (offset + i)));
     }
   }
-
-  std::uint32_t first_staged_;  // where the tile's first element is staged
 };
 
 }  // namespace detail

@@ -30,7 +30,8 @@ class sample_read {
       const std::uint32_t in_vector = (sample * 5 + turn) & (per_vector - 1);  // each sample reads another element
       const std::uint32_t element = (head >> shift) + mine.vector * per_vector + in_vector;
       // A word goes by its last byte, which is never 0.
-      const auto word = static_cast<std::uint16_t>((span.staged() + plan.offset_in_span(element)) | (bank_bytes - 1));
+      const auto word =
+          static_cast<std::uint16_t>((layout.origin + span.staged() + plan.offset_in_span(element)) | (bank_bytes - 1));
       words_[size_] = word;
       size_ += std::exchange(seen[word * 0x9e3779b1U >> 25], word) != word ? 1 : 0;
     }
@@ -50,14 +51,18 @@ class sample_read {
   std::uint16_t words_[max_banks];
 };
 
+/// Effort counts passes through the banks, in percent.
+inline constexpr int conflict_free_effort = 100;
+
 /// Tries other swizzles and rotation, unless the conflicts are few enough to hide behind memory. Wider elements need
-/// fewer reads, and so can afford more of them.
-inline void reduce_bank_conflicts(span_plan& plan, const move_problem& problem, const span_target& target) {
+/// fewer reads, and so can afford more of them. Returns the effort that is left.
+inline int reduce_bank_conflicts(span_plan& plan, const move_problem& problem, const span_target& target) {
   span_layout& layout = plan.layout;
   const int banks = target.memory.banks;
   const int affordable = lesser(1 + problem.in_bytes, 4);
-  if (layout.period.value == 1) return;  // a linear gather has the best swizzle already
-  if (sample_read(problem, plan, banks, 1).passes(layout.swizzle) <= affordable) return;
+  if (layout.period.value == 1) return conflict_free_effort;  // a linear gather has the best swizzle already
+  if (const int passes = sample_read(problem, plan, banks, 1).passes(layout.swizzle); passes <= affordable)
+    return passes * conflict_free_effort;
   span_layout best = layout;
   int fewest = INT32_MAX;
   for (const bool rotates : {false, true}) {
@@ -77,6 +82,7 @@ inline void reduce_bank_conflicts(span_plan& plan, const move_problem& problem, 
     }
   }
   layout = best;
+  return fewest * conflict_free_effort / 2;
 }
 
 }  // namespace detail

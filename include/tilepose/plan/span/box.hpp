@@ -1,8 +1,8 @@
 // Step 1 of a span plan, the box: how many steps of each axis one block takes.
 #pragma once
 
-#include "tilepose/kernel/span/span_plan.hpp"
 #include "tilepose/plan/options.hpp"
+#include "tilepose/plan/span/neighbours.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
@@ -14,46 +14,9 @@ struct span_target {
   compute_unit unit;
   kernel_spec kernel;
   bool any_pitch = false;  // leave room for runs at any distance in the input, not only at the problem's
+
+  [[nodiscard]] bool moves_words() const { return kernel.kind == kernel_kind::byte; }
 };
-
-/// Some axes of a problem, by number.
-struct axis_list {
-  int count = 0;
-  int axes[span_plan::max_box_axes] = {};
-
-  [[nodiscard]] const int* begin() const { return axes; }
-  [[nodiscard]] const int* end() const { return axes + count; }
-  [[nodiscard]] int last() const { return axes[count - 1]; }
-  void push_back(int k) { axes[count++] = k; }
-
-  [[nodiscard]] bool has(int k) const {
-    for (const int axis : *this) {
-      if (axis == k) return true;
-    }
-    return false;
-  }
-
-  [[nodiscard]] axis_list first(int how_many) const {
-    axis_list some = *this;
-    some.count = how_many;
-    return some;
-  }
-};
-
-/// The axes that follow each other without a gap on one side, fastest first, as far as `longest` elements.
-inline axis_list contiguous_axes(const move_problem& problem, std::int64_t bytes, axis_field extent, axis_field stride,
-                                 std::int64_t longest) {
-  axis_list found;
-  const std::int64_t limit = bytes * longest;
-  for (int k = 0; k < problem.rank && found.count < span_plan::max_box_axes && bytes <= limit; ++k) {
-    const move_axis& axis = problem.axes[k];
-    if (axis.*stride != bytes || found.has(k)) continue;
-    found.push_back(k);
-    bytes *= axis.*extent;
-    k = -1;
-  }
-  return found;
-}
 
 /// The box has an axis whole, cut, or not at all. It cuts at most one for the input's sake and one for the output's.
 struct span_box {
@@ -61,24 +24,28 @@ struct span_box {
   static constexpr std::int64_t max_period = 1024;
 
   /// One element.
-  explicit span_box(const move_problem& problem)
-      : input(contiguous_axes(problem, problem.in_bytes, &move_axis::in_extent, &move_axis::in_stride, max_staged + 1)),
-        output(contiguous_axes(problem, problem.out_bytes, &move_axis::extent, &move_axis::out_stride, max_period)),
-        rank(problem.rank) {
-    for (int k = 0; k < rank; ++k) {
-      steps[k] = 1;
-      whole[k] = false;
-    }
-  }
+  explicit span_box(const move_problem& problem) : span_box(problem, input_chain(problem)) {}
 
-  axis_list input;  // the contiguous axes of each side
-  axis_list output;
+  axis_list input;   // the axes that a run can cover
+  axis_list output;  // and those that a span can
+  std::int64_t longest_run;
+  int density;
   int rank;
   int elements = 1;
+  int reads = 1;  // the same without the axes that repeat the input
   int axes_used = 0;
   int opened_axis = -1;  // has one step, and counts as cut all the same
   int steps[move_problem::max_axes];
   bool whole[move_problem::max_axes];
+
+  [[nodiscard]] int in_bytes() const { return reads * density / input_chain::density_unit; }
+
+  /// The room that the box would take with `count` steps of axis k. Repeats take none, but count for a little, so that
+  /// a tile that fits in shared memory has at most 2^16 elements.
+  [[nodiscard]] std::int64_t bytes_with(const move_problem& problem, int k, std::int64_t count) const {
+    const std::int64_t new_reads = problem.axes[k].in_stride == 0 ? reads : reads / steps[k] * count;
+    return greater(new_reads * density / input_chain::density_unit, elements / steps[k] * count * 3 / 4);
+  }
 
   [[nodiscard]] bool is_cut(int k) const { return (steps[k] > 1 || k == opened_axis) && !whole[k]; }
 
@@ -94,30 +61,48 @@ struct span_box {
     return side.first(count < side.count && is_cut(side.axes[count]) ? count + 1 : count);
   }
 
+  /// The axes along a run. Those that repeat the input are among them, and add nothing to its length.
+  [[nodiscard]] axis_list along_runs(const move_problem& problem) const {
+    axis_list all = along(input);
+    for (int k = 0; k < rank; ++k) {
+      if (problem.axes[k].in_stride == 0 && (steps[k] > 1 || is_cut(k))) all.push_back(k);
+    }
+    return all;
+  }
+
   /// The box's other axes, which number such pieces. A cut one is last, so a short tile has the first pieces.
   [[nodiscard]] axis_list across(const axis_list& pieces) const {
     axis_list others;
-    int cut = -1;
+    axis_list cut;
     for (int k = 0; k < rank; ++k) {
       if ((steps[k] == 1 && !is_cut(k)) || pieces.has(k)) continue;
-      if (is_cut(k)) {
-        cut = k;
-      } else {
-        others.push_back(k);
-      }
+      (is_cut(k) ? cut : others).push_back(k);
     }
-    if (cut >= 0) others.push_back(cut);
+    for (const int k : cut) others.push_back(k);
     return others;
   }
 
   void resize(const move_problem& problem, int k, std::int64_t count) {
     axes_used += steps[k] == 1 ? 1 : 0;
     elements = elements / steps[k] * static_cast<int>(count);
+    if (problem.axes[k].in_stride != 0) reads = reads / steps[k] * static_cast<int>(count);
     steps[k] = static_cast<int>(count);
     whole[k] = count == problem.axes[k].extent;
   }
 
  private:
+  span_box(const move_problem& problem, const input_chain& chain)
+      : input(chain.axes),
+        output(contiguous_in_output(problem, max_period)),
+        longest_run(chain.reach),
+        density(chain.density),
+        rank(problem.rank) {
+    for (int k = 0; k < rank; ++k) {
+      steps[k] = 1;
+      whole[k] = false;
+    }
+  }
+
   [[nodiscard]] int whole_axes(const axis_list& side) const {
     int count = 0;
     while (count < side.count && whole[side.axes[count]]) ++count;
@@ -131,31 +116,41 @@ inline std::uint64_t run_starts(const move_problem& problem, const span_box& box
   std::uint64_t starts = problem.in_start;
   for (int k = 0; k < problem.rank; ++k) {
     const bool in_runs = along.has(k);
+    if (in_runs && problem.axes[k].in_stride < 0) starts |= problem.in_bytes;  // the run starts with another element
     if (!in_runs || box.is_cut(k)) starts |= problem.axes[k].in_stride * (in_runs ? box.steps[k] : 1);
   }
   return starts;
 }
 
+/// A tile that has the whole of an axis which repeats the input reads that input once.
+inline void take_short_repeats(span_box& box, const move_problem& problem) {
+  constexpr int most_repeats = 8;
+  for (int k = 0; k < problem.rank; ++k) {
+    const move_axis& axis = problem.axes[k];
+    if (axis.in_stride == 0 && axis.extent <= most_repeats * box.reads / box.elements && !box.whole[k])
+      box.resize(problem, k, axis.extent);
+  }
+}
+
 /// Doubles the box, always on the side whose pieces are shorter. Doubling keeps the pieces of aligned tensors aligned.
 inline void grow(span_box& box, const move_problem& problem, const tuning& aim) {
   constexpr std::int64_t finished = INT64_MAX;
-  const int least_elements = 2 * aim.span_least_bytes / (problem.in_bytes + problem.out_bytes);
-  const int most_elements = aim.span_tile_bytes / problem.in_bytes;
   for (;;) {
     const int in = box.frontier(box.input);
     const int out = box.frontier(box.output);
     // Scaled so that the two are equal when they have the aspect that is aimed for.
-    const std::int64_t run = in < 0 ? finished : box.steps[in] * problem.axes[in].in_stride * aim.span_aspect_percent;
+    const std::int64_t run =
+        in < 0 ? finished : box.steps[in] * magnitude(problem.axes[in].in_stride) * aim.span_aspect_percent;
     const std::int64_t span = out < 0 ? finished : box.steps[out] * problem.axes[out].out_stride * 100;
     const bool long_enough = lesser(run, span) >= std::int64_t{aim.span_run_bytes} * aim.span_aspect_percent;
-    if (long_enough && 3 * box.elements >= 2 * least_elements) return;
-    int k = span <= run ? out : in;
+    if (long_enough && 3 * (box.in_bytes() + box.elements * problem.out_bytes) >= 4 * aim.span_least_bytes) return;
+    int k = span < run ? out : in;
     if (k < 0) {  // both sides are as long as they can be, so any other axis will do
       for (k = 0; k < problem.rank && box.whole[k];) ++k;
     }
     if (k == problem.rank || (box.steps[k] == 1 && box.axes_used == span_plan::max_box_axes)) return;
     const std::int64_t doubled = lesser(problem.axes[k].extent, 2 * std::int64_t{box.steps[k]});
-    if (box.elements * doubled > std::int64_t{most_elements} * box.steps[k]) return;
+    if (box.bytes_with(problem, k, doubled) > aim.span_tile_bytes) return;
     box.resize(problem, k, doubled);
   }
 }
@@ -170,7 +165,7 @@ inline void yield_to_whole_runs(span_box& box, const move_problem& problem, cons
   if (in < 0 || out < 0 || in == out || box.steps[out] < 2) return;
   const move_axis& axis = problem.axes[in];
   if (axis.extent > few_parts * box.steps[in] || (axis.extent * axis.in_stride & (line_bytes - 1)) == 0) return;
-  const std::int64_t whole_bytes = axis.extent * (box.elements / box.steps[in]) * problem.in_bytes;
+  const std::int64_t whole_bytes = box.bytes_with(problem, in, axis.extent);
   if (whole_bytes <= aim.span_whole_bytes || whole_bytes / 2 > aim.span_whole_bytes) return;
   if (box.steps[out] / 2 * problem.axes[out].out_stride < line_bytes) return;
   box.resize(problem, out, box.steps[out] / 2);
@@ -180,10 +175,10 @@ inline void yield_to_whole_runs(span_box& box, const move_problem& problem, cons
 /// Takes the whole of axis k, which is a side's frontier, if there is room. Otherwise it makes the parts of that axis
 /// about equal, in multiples that keep the alignment which the side has, and at least `least_alignment`.
 inline void settle(span_box& box, const move_problem& problem, int k, axis_field stride, int least_alignment,
-                   int most_elements) {
+                   int most_bytes) {
   if (k < 0 || box.steps[k] == 1) return;
   const move_axis& axis = problem.axes[k];
-  if (axis.extent <= few_parts * box.steps[k] && axis.extent * (box.elements / box.steps[k]) <= most_elements) {
+  if (axis.extent <= few_parts * box.steps[k] && box.bytes_with(problem, k, axis.extent) <= most_bytes) {
     return box.resize(problem, k, axis.extent);
   }
   constexpr int best_alignment = 256;
@@ -208,11 +203,11 @@ inline void open_next_output_axis(span_box& box, const move_problem& problem, in
 inline span_box choose_box(const move_problem& problem, const tuning& aim, const memory_geometry& memory) {
   span_box box(problem);
   if (const int k = problem.padded_axis(); k >= 0) box.resize(problem, k, problem.axes[k].extent);
+  take_short_repeats(box, problem);
   grow(box, problem, aim);
   yield_to_whole_runs(box, problem, aim, memory.line_bytes);
-  const int most_elements = aim.span_whole_bytes / problem.in_bytes;
-  settle(box, problem, box.frontier(box.output), &move_axis::out_stride, aim.span_seam_bytes, most_elements);
-  settle(box, problem, box.frontier(box.input), &move_axis::in_stride, chunk_bytes, most_elements);
+  settle(box, problem, box.frontier(box.output), &move_axis::out_stride, aim.span_seam_bytes, aim.span_whole_bytes);
+  settle(box, problem, box.frontier(box.input), &move_axis::in_stride, chunk_bytes, aim.span_whole_bytes);
   open_next_output_axis(box, problem, aim.span_seam_bytes);
   return box;
 }
@@ -223,7 +218,7 @@ inline bool trim(span_box& box, const move_problem& problem) {
   const int in = box.frontier(box.input);
   const int out = box.frontier(box.output);
   const auto length = [&](int k, axis_field stride) {
-    return k < 0 || box.steps[k] < eighths ? 0 : box.steps[k] * (problem.axes[k].*stride);
+    return k < 0 || box.steps[k] < eighths ? 0 : box.steps[k] * magnitude(problem.axes[k].*stride);
   };
   const std::int64_t run_bytes = length(in, &move_axis::in_stride);
   const std::int64_t span_bytes = length(out, &move_axis::out_stride);

@@ -9,24 +9,6 @@
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
-inline span_layout layout_of(const span_seams& seams, const span_staging& staging, const span_lanes& lanes,
-                             const span_target& target) {
-  span_layout layout{};
-  layout.chunks_per_run = fast_divisor::of(staging.chunks_per_run);
-  layout.spans = fast_divisor::of(lanes.spans);
-  layout.period = fast_divisor::of(lanes.period);
-  layout.period_step = lanes.period_step;
-  layout.lane_shift = floor_log2(lanes.group_lanes);
-  layout.spread_shift = lanes.spread_shift;
-  layout.seam_bytes = seams.seam_bytes;
-  layout.sector_bytes = target.memory.sector_bytes;
-  layout.rotates = lanes.rotates;
-  layout.swizzle = chunk_swizzle::for_stride(lanes.lane_stride);
-  layout.place_tables(staging.bytes, staging.runs);
-  if (target.kernel.needs_coordinates) layout.shared_bytes += 2 * span_coordinate::table_bytes(layout);
-  return layout;
-}
-
 /// The fewest threads that meet the tuning's two limits: on the waves of a unit, and on the chunks of a thread.
 inline int least_threads(const span_layout& layout, int runs, const span_target& target) {
   const tuning& aim = target.aim;
@@ -37,29 +19,72 @@ inline int least_threads(const span_layout& layout, int runs, const span_target&
   return round_up(greater(for_waves, for_chunks), max_wave_size);
 }
 
+/// As many crews as there are runs, or else the fewest that need no more turns. A crew copies at least a line at a
+/// time, unless runs are shorter.
+inline void form_crews(span_layout& layout, const span_staging& staging, int threads) {
+  constexpr int line_chunks = chunk_swizzle::window_bytes / chunk_bytes;
+  const int least_crew = lesser(line_chunks, 1 << floor_log2(2 * staging.chunks_per_run - 1));
+  const int most_crews = threads / least_crew;
+  const int crews = divide_up(staging.runs, divide_up(staging.runs, most_crews));
+  layout.crews = crews;
+  layout.crew_threads = short_divisor::of(most_crews / crews * least_crew);
+}
+
 /// All that follows from a box.
 struct span_design {
   span_design(const move_problem& problem, const span_box& chosen, const span_target& target)
       : box(chosen),
-        seams(place_seams(problem, box, target.aim.span_seam_bytes)),
+        seams(place_seams(problem, box, target.aim.span_seam_bytes, !target.moves_words())),
         staging(stage_runs(problem, box, seams, target)),
-        lanes(assign_lanes(problem, box, seams, staging, target)),
-        grid(order_blocks(problem, box, lanes, target)),
-        layout(layout_of(seams, staging, lanes, target)),
-        threads(greater(grid.threads, least_threads(layout, staging.runs, target))) {}
+        columns(target.moves_words() ? std::optional(column_staging(problem, box, seams, staging)) : std::nullopt),
+        lanes(columns ? assign_lanes(problem, box, seams, *columns, target)
+                      : assign_lanes(problem, box, seams, staging, target)),
+        grid(order_blocks(problem, box, lanes, target)) {
+    describe_tile(target);
+    const std::uint32_t run_table_bytes = run_entry::bytes * staging.runs;
+    int wanted_threads = grid.threads;
+    if (columns) {
+      layout.place_tables(columns->bytes, round_up(run_table_bytes, chunk_bytes), columns->patches.pitch * bank_bytes);
+      wanted_threads = round_up(static_cast<int>(columns->patches.threads()), target.unit.wave_size);
+    } else {
+      layout.place_tables(staging.bytes, run_table_bytes, offset_rows::place_of(layout.offset_count()));
+    }
+    if (target.kernel.needs_coordinates) layout.shared_bytes += 2 * span_coordinate::table_bytes(layout);
+    threads = greater(wanted_threads, least_threads(layout, staging.runs, target));
+    form_crews(layout, staging, threads);
+  }
 
   span_box box;
   span_seams seams;
   span_staging staging;
+  std::optional<column_staging> columns;
   span_lanes lanes;
   span_grid grid;
-  span_layout layout;
-  int threads;
+  span_layout layout{};
+  int threads = 0;
 
   /// This also keeps every staged offset, those of padding included, within max_staged.
-  [[nodiscard]] bool fits_block() const {
+  [[nodiscard]] bool fits_block(const span_target& target) const {
     return layout.shared_bytes <= max_shared_bytes && staging.bytes + staging.padding_bytes <= max_shared_bytes &&
-           threads <= max_span_threads;
+           threads <= target.kernel.threads;
+  }
+
+ private:
+  void describe_tile(const span_target& target) {
+    layout.chunks_per_run = fast_divisor::of(staging.chunks_per_run);
+    layout.spans = fast_divisor::of(lanes.spans);
+    layout.period = fast_divisor::of(lanes.period);
+    layout.period_step = lanes.period_step;
+    layout.origin = staging.origin;
+    layout.lane_shift = floor_log2(lanes.group_lanes);
+    layout.spread_shift = lanes.spread_shift;
+    layout.seam_bytes = seams.seam_bytes;
+    layout.sector_bytes = target.memory.sector_bytes;
+    layout.rotates = lanes.rotates;
+    layout.shuffled_spans = lanes.shuffles ? lanes.spans / 16 * 16 : 0;
+    // Of a short row, much of the first and the last line may never be needed.
+    layout.fetches = box.longest_run >= 4 * target.memory.line_bytes ? fetch::whole_lines : fetch::sectors;
+    layout.swizzle = chunk_swizzle::for_stride(lanes.lane_stride);
   }
 };
 
@@ -78,7 +103,7 @@ inline std::optional<span_design> first_design_that_fits(const move_problem& pro
     int trims = 0;
     do {
       design.emplace(problem, box, target);
-      if (design->fits_block() || !design->grid.fits_kernel()) return design;
+      if (design->fits_block(target) || !design->grid.fits_kernel()) return design;
     } while (trims++ < most_trims && trim(box, problem));
   }
   design.reset();
@@ -86,16 +111,14 @@ inline std::optional<span_design> first_design_that_fits(const move_problem& pro
 }
 
 /// With fewer blocks, a better plan would take longer to find than it saves.
-inline bool is_worth_refining(const span_design& design) {
-  return design.grid.fits_kernel() && design.grid.blocks >= 512;
-}
+inline bool is_worth_refining(const span_grid& grid) { return grid.fits_kernel() && grid.blocks >= 512; }
 
 /// Nothing, if no box fits.
 inline std::optional<span_design> design_spans(const move_problem& problem, const span_target& target) {
   constexpr std::int64_t frequent_sharing_bytes = 1024;
   constexpr int long_spans_percent = 800;  // on the H200, anything from 400 to 1600 is as good
   std::optional<span_design> design = first_design_that_fits(problem, target);
-  if (design && is_worth_refining(*design) && design->seams.bytes_per_shared_sector < frequent_sharing_bytes) {
+  if (design && is_worth_refining(design->grid) && design->seams.bytes_per_shared_sector < frequent_sharing_bytes) {
     // Shared sectors cost more than short runs do. So try longer spans, and keep them if they share far fewer.
     span_target lengthened = target;
     lengthened.aim.span_aspect_percent = long_spans_percent;

@@ -29,8 +29,8 @@ inline span_grid order_by_step(const move_problem& problem, const span_box& box,
     if (box.whole[k]) continue;
     const move_axis& axis = problem.axes[k];
     const std::int64_t parts = box.steps[k] == 1 ? axis.extent : divide_up(axis.extent, box.steps[k]);
-    const std::int64_t length =
-        box.steps[k] * lesser(magnitude(axis.out_stride), magnitude(axis.in_stride) * input_bias);
+    const std::int64_t in_length = axis.in_stride == 0 ? INT64_MAX : magnitude(axis.in_stride) * input_bias;
+    const std::int64_t length = box.steps[k] * lesser(magnitude(axis.out_stride), in_length);
     int at = grid.count++;
     for (; at > 0 && lengths[at - 1] > length; --at) {
       lengths[at] = lengths[at - 1];
@@ -58,10 +58,16 @@ inline void keep_in_cache(span_grid& grid, int k, std::int64_t most_blocks) {
 }
 
 /// Every warp repeats the block's set-up. So a thread gets more of the tile where that set-up is long, where bytes
-/// make instructions scarce, and where much of the tile is padding.
-inline int threads_for(const move_problem& problem, const span_box& box, bool long_set_up, const tuning& aim) {
-  const int percent = (long_set_up ? 200 : problem.in_bytes == 1 ? 150 : 100) * (problem.padded_axis() >= 0 ? 4 : 1);
-  const int tile_bytes = box.elements * (problem.in_bytes + problem.out_bytes) / 2;
+/// make instructions scarce, and where much of the tile is padding or repeats.
+inline int threads_for(const move_problem& problem, const span_box& box, bool long_set_up, bool tabled,
+                       const tuning& aim) {
+  int percent = long_set_up || (problem.in_bytes == 1 && tabled) ? 200 : problem.in_bytes == 1 ? 150 : 100;
+  if (problem.padded_axis() >= 0) {
+    percent *= 4;
+  } else if (box.reads < box.elements) {
+    percent = greater(3 * percent / 2, 200);
+  }
+  const int tile_bytes = (box.in_bytes() + box.elements * problem.out_bytes) / 2;
   const int thread_bytes = divide_up(aim.span_thread_bytes * percent, 100);
   return lesser(round_up(divide_up(tile_bytes, thread_bytes), max_wave_size), aim.span_threads);
 }
@@ -72,14 +78,16 @@ inline span_grid order_blocks(const move_problem& problem, const span_box& box, 
   constexpr int long_period = 512;
   const int line_bytes = target.memory.line_bytes;
   const int last = box.along(box.input).last();
-  const bool runs_share_lines = box.steps[last] * problem.axes[last].in_stride < 2 * line_bytes ||
+  const bool runs_share_lines = box.steps[last] * magnitude(problem.axes[last].in_stride) < 2 * line_bytes ||
                                 (run_starts(problem, box) & (line_bytes - 1)) != 0;
   span_grid grid = order_by_step(problem, box, runs_share_lines ? target.aim.span_order_bias : output_only);
-  if (const int next = box.frontier(box.input); runs_share_lines && next >= 0) {
-    keep_in_cache(grid, next, target.aim.span_reuse_bytes / (box.elements * problem.in_bytes));
+  const int cached_blocks = target.aim.span_reuse_bytes / greater(box.in_bytes(), box.elements * problem.in_bytes);
+  if (const int next = box.frontier(box.input); runs_share_lines && next >= 0) keep_in_cache(grid, next, cached_blocks);
+  for (int k = 0; k < problem.rank; ++k) {
+    if (problem.axes[k].in_stride == 0 && !box.whole[k]) keep_in_cache(grid, k, cached_blocks);
   }
   const bool long_set_up = grid.count > 2 * outer_axes::unrolled || lanes.period > long_period;
-  grid.threads = threads_for(problem, box, long_set_up, target.aim);
+  grid.threads = threads_for(problem, box, long_set_up, lanes.period > 1, target.aim);
   return grid;
 }
 

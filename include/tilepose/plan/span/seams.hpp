@@ -34,8 +34,7 @@ inline axis_list axes_along_spans(const move_problem& problem, const span_box& b
 }
 
 /// The runs in one step of a span's last axis, if the runs are numbered in the span's own order. Otherwise 0.
-inline int runs_in_span_order(const span_box& box, const axis_list& along_spans) {
-  const axis_list along_runs = box.along(box.input);
+inline int runs_in_span_order(const span_box& box, const axis_list& along_runs, const axis_list& along_spans) {
   int runs = along_runs.has(along_spans.last()) ? 0 : 1;
   for (const int k : box.across(along_runs)) {
     runs *= !along_spans.has(k) ? 0 : k == along_spans.last() ? 1 : box.steps[k];
@@ -45,7 +44,8 @@ inline int runs_in_span_order(const span_box& box, const axis_list& along_spans)
 
 /// Where the box cuts a span, both tiles move their edge up to the next seam. For that they stage a halo of a few more
 /// steps, unless it would be over half as large as the box.
-inline span_seams place_seams(const move_problem& problem, const span_box& box, int seam_bytes) {
+inline span_seams place_seams(const move_problem& problem, const span_box& box, int seam_bytes,
+                              bool may_move_edges = true) {
   span_seams seams{axes_along_spans(problem, box, seam_bytes)};
   const int last = seams.along.last();
   const move_axis& axis = problem.axes[last];
@@ -58,11 +58,11 @@ inline span_seams place_seams(const move_problem& problem, const span_box& box, 
   const int longest_move = seam_bytes - alignment_of(starts, seam_bytes);
   const int halo_steps = divide_up(longest_move, static_cast<int>(axis.out_stride));
   // With the runs in the span's order, a halo of n elements needs only n runs, not a whole step.
-  const int runs_per_step = runs_in_span_order(box, seams.along);
+  const int runs_per_step = runs_in_span_order(box, box.along_runs(problem), seams.along);
   const int halo_elements = longest_move / problem.out_bytes;
   const bool partial = halo_elements < runs_per_step && problem.padded_axis() < 0;
   const bool affordable = partial ? 2 * halo_elements <= runs_per_step * steps : 2 * halo_steps <= steps;
-  const bool moves_edges = box.is_cut(last) && affordable;
+  const bool moves_edges = may_move_edges && box.is_cut(last) && affordable;
   if (moves_edges) {
     seams.seam_bytes = seam_bytes;
     seams.halo_steps = halo_steps;

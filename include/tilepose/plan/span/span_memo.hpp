@@ -10,16 +10,21 @@
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
+/// The numbers of a list's two kernels for spans. It may lack either, which is then -1.
+struct span_kernels {
+  int span, byte;
+};
+
 /// Any number of threads may share one. It is empty when all its bytes are 0, as those of a static one are.
 class span_memo {
  public:
-  /// What make() returns. That may depend on the problem, the kernel's number and its two span flags, the target, the
-  /// tuning and max_blocks, and on nothing else.
+  /// What make() returns. That may depend on the problem, the kernels' numbers, the span kernel's two flags, the
+  /// target, the tuning and max_blocks, and on nothing else.
   template <class Make>
-  std::optional<launch_plan> recall(const move_problem& problem, const kernel_spec& spec, int kernel,
+  std::optional<launch_plan> recall(const move_problem& problem, const kernel_spec& spec, span_kernels kernels,
                                     const plan_options& options, Make make) {
     if (problem.rank > most_axes) return make();
-    const key wanted = key_of(problem, spec, kernel, options);
+    const key wanted = key_of(problem, spec, kernels, options);
     slot& place = slots_[hash_of(wanted, problem)];
     if (__atomic_test_and_set(&place.busy, __ATOMIC_ACQUIRE)) return make();  // another thread has it
     if (__builtin_memcmp(&place.of, &wanted, sizeof wanted) != 0) {
@@ -38,7 +43,7 @@ class span_memo {
 
   /// Never all 0, since an element has bytes.
   struct key {
-    std::int64_t numbers[11];
+    std::int64_t numbers[12];
     int aim[(sizeof(tuning) + 7) / 8 * 2];
     move_axis axes[most_axes];
   };
@@ -49,9 +54,10 @@ class span_memo {
     alignas(result) unsigned char plan[sizeof(result)];
   };
 
-  static key key_of(const move_problem& problem, const kernel_spec& spec, int kernel, const plan_options& options) {
+  static key key_of(const move_problem& problem, const kernel_spec& spec, span_kernels kernels,
+                    const plan_options& options) {
     key all{{problem.in_start, problem.out_start, problem.in_bytes, problem.out_bytes, problem.index_origin,
-             problem.rank, kernel, spec.needs_coordinates ? 1 : 0, spec.can_rotate ? 1 : 0,
+             problem.rank, kernels.span, kernels.byte, spec.needs_coordinates ? 1 : 0, spec.can_rotate ? 1 : 0,
              static_cast<int>(options.target), options.max_blocks},
             {},
             {}};

@@ -2,6 +2,7 @@
 // the terms, and design.hpp lists the steps.
 #pragma once
 
+#include "tilepose/plan/skew_planner.hpp"
 #include "tilepose/plan/span/bank_conflicts.hpp"
 #include "tilepose/plan/span/span_memo.hpp"
 #include "tilepose/plan/split.hpp"
@@ -15,6 +16,8 @@ inline bool suits_spans(const move_problem& problem) {
   constexpr std::int64_t longest_reach = tile_offset::global_limit / 32;
   // Across the at most 2^16 steps of a tile, an index stays within the 32 bits of its table.
   constexpr std::int64_t longest_index_step = 1 << 15;
+  // A shorter span is mostly loose ends.
+  constexpr int least_span_bytes = 2 * chunk_bytes;
   bool input_has_neighbours = false;
   for (const move_axis& axis : problem) {
     if (axis.in_extent == 0 || magnitude(axis.index_step) > longest_index_step ||
@@ -22,9 +25,9 @@ inline bool suits_spans(const move_problem& problem) {
         magnitude(axis.out_stride) * axis.extent > longest_reach) {
       return false;
     }
-    input_has_neighbours |= axis.in_stride == problem.in_bytes;
+    input_has_neighbours |= axis.in_stride != 0 && magnitude(axis.in_stride) < problem.in_bytes + least_skipped_gap;
   }
-  return input_has_neighbours && problem.axes[0].out_stride == problem.out_bytes && has_aligned_elements(problem);
+  return input_has_neighbours && problem.contiguous_out_bytes() >= least_span_bytes && has_aligned_elements(problem);
 }
 
 /// A tile has the whole of a padded axis. Where that reaches far in the output, the padding gets a launch of its own.
@@ -33,16 +36,6 @@ inline std::optional<split_point> distant_padding(const move_problem& problem) {
   const int k = problem.padded_axis();
   if (k < 0 || problem.axes[k].extent * magnitude(problem.axes[k].out_stride) <= longest_padded_row) return {};
   return split_point{k, problem.axes[k].in_extent};
-}
-
-/// Calls visit(k, radix, global stride) for each entry of span_plan's tile axes.
-template <class Visit>
-void each_tile_axis(const move_problem& problem, const span_design& design, Visit visit) {
-  for (const int k : design.staging.across) {
-    visit(k, staged_steps(problem, design.box, design.seams, k), problem.axes[k].in_stride);
-  }
-  for (const int k : design.lanes.across) visit(k, design.box.steps[k], problem.axes[k].out_stride);
-  for (const int k : design.seams.along) visit(k, design.box.steps[k], std::int64_t{0});
 }
 
 inline tile_sizes uncut_sizes(const move_problem& problem, const span_design& design) {
@@ -54,18 +47,39 @@ inline tile_sizes uncut_sizes(const move_problem& problem, const span_design& de
     return all;
   };
   const std::uint32_t span_bytes = product(design.seams.along, false) * problem.out_bytes;
-  return {product(design.staging.across, true), product(design.staging.along, true) * problem.in_bytes,
-          product(design.lanes.across, false), span_bytes, span_bytes};
+  tile_sizes sizes{product(design.staging.across, true),
+                   static_cast<std::uint32_t>(problem.in_bytes),
+                   0,
+                   product(design.lanes.across, false),
+                   span_bytes,
+                   span_bytes};
+  for (const int k : design.staging.along) {
+    const int reach =
+        box.is_cut(k) ? 0
+                      : (staged_steps(problem, box, design.seams, k) - 1) * static_cast<int>(problem.axes[k].in_stride);
+    sizes.run_bytes += magnitude(reach);
+    sizes.run_lead += greater(-reach, 0);
+  }
+  return sizes;
 }
 
 inline void write_tile_axes(span_plan& plan, const move_problem& problem, const span_design& design) {
-  plan.counts.runs_end = static_cast<std::uint8_t>(design.staging.across.count);
-  plan.counts.spans_end = static_cast<std::uint8_t>(plan.counts.runs_end + design.lanes.across.count);
-  plan.counts.along_end = 0;
-  each_tile_axis(problem, design, [&](int k, int radix, std::int64_t global_stride) {
-    plan.tile_radices[plan.counts.along_end] = fast_divisor::of(radix);
-    plan.tile_steps[plan.counts.along_end++] = tile_offset::of(global_stride, design.staging.strides[k]);
-  });
+  const int* const run_strides = design.staging.strides;
+  std::uint8_t count = 0;
+  // Lists these axes with their steps on one side, if any, and returns the end of the list.
+  const auto list = [&](const axis_list& axes, axis_field global_stride, const int* staged_strides, bool with_halo) {
+    for (const int k : axes) {
+      const int radix = with_halo ? staged_steps(problem, design.box, design.seams, k) : design.box.steps[k];
+      plan.tile_radices[count] = short_divisor::of(radix);
+      plan.tile_steps[count++] =
+          tile_offset::of(global_stride == nullptr ? 0 : problem.axes[k].*global_stride, staged_strides[k]);
+    }
+    return count;
+  };
+  plan.counts.runs_end = list(design.staging.across, &move_axis::in_stride, run_strides, true);
+  plan.counts.spans_end =
+      list(design.lanes.across, &move_axis::out_stride, design.columns ? design.columns->strides : run_strides, false);
+  plan.counts.along_end = list(design.seams.along, nullptr, run_strides, false);
 }
 
 inline void write_grid(span_plan& plan, const move_problem& problem, const span_design& design) {
@@ -76,15 +90,16 @@ inline void write_grid(span_plan& plan, const move_problem& problem, const span_
     const auto [k, parts] = design.grid.axes[i];
     const move_axis& axis = problem.axes[k];
     const std::uint32_t steps = design.box.steps[k];
-    plan.grid.axes[i] = {fast_divisor::of(parts), steps * axis.in_stride, steps * axis.out_stride};
+    plan.grid.axes[i] = {compact_divisor::of(parts), steps * axis.in_stride, steps * axis.out_stride};
     if (design.box.is_cut(k)) {
       plan.cuts[plan.counts.cuts++] = {
-          {fast_divisor::of(weight), plan.grid.axes[i].radix},
+          digit_selector::of(weight, parts),
           steps,
           static_cast<std::uint32_t>(axis.extent - (parts - 1) * steps),
           static_cast<std::uint32_t>(k == design.seams.along.last() ? design.seams.halo_steps : 0),
-          design.staging.along.has(k),
-          design.seams.along.has(k)};
+          design.staging.along.has(k) ? static_cast<std::int32_t>(axis.in_stride) : 0,
+          design.staging.along.has(k) ? tile_cut::lengthens_runs : tile_cut::adds_runs,
+          design.seams.along.has(k) ? tile_cut::lengthens_spans : tile_cut::adds_spans};
     }
     weight *= parts;
   }
@@ -92,19 +107,15 @@ inline void write_grid(span_plan& plan, const move_problem& problem, const span_
 
 /// The coordinate to which a step of axis k adds step_of(k). Its table is at `table`.
 template <class StepOf>
-span_coordinate coordinate_of(const move_problem& problem, const span_design& design, std::int64_t origin,
-                              std::uint32_t table, StepOf step_of) {
+span_coordinate coordinate_of(const span_design& design, std::uint32_t table, StepOf step_of) {
   span_coordinate coordinate{};
-  coordinate.origin = origin;
   coordinate.table = table;
-  for (int i = 0; i < design.grid.count; ++i) {
-    const int k = design.grid.axes[i].number;
-    coordinate.grid_steps[i] = step_of(k) * design.box.steps[k];
-  }
   std::uint32_t* next = coordinate.tile_steps;
-  each_tile_axis(problem, design, [&](int k, int, std::int64_t) { *next++ = static_cast<std::uint32_t>(step_of(k)); });
-  for (const int k : design.seams.along) coordinate.varies_in_span |= step_of(k) != 0;
-  coordinate.period_step = static_cast<std::uint32_t>(step_of(design.seams.along.last()));
+  for (const int k : design.lanes.across) *next++ = static_cast<std::uint32_t>(step_of(k));
+  for (const int k : design.seams.along) {
+    coordinate.period_step = *next++ = static_cast<std::uint32_t>(step_of(k));
+    coordinate.varies_in_span |= step_of(k) != 0;
+  }
   return coordinate;
 }
 
@@ -112,10 +123,16 @@ inline span_coordinates coordinates_of(const move_problem& problem, const span_d
   const int padded = problem.padded_axis();
   const std::uint32_t table_bytes = span_coordinate::table_bytes(design.layout);
   const std::uint32_t tables = design.layout.shared_bytes - 2 * table_bytes;
-  return {
-      coordinate_of(problem, design, problem.index_origin, tables, [&](int k) { return problem.axes[k].index_step; }),
-      coordinate_of(problem, design, 0, tables + table_bytes, [&](int k) { return k == padded ? 1 : 0; }),
-      padded < 0 ? 1 : static_cast<std::int32_t>(problem.axes[padded].in_extent)};
+  span_coordinates all{problem.index_origin,
+                       {},
+                       coordinate_of(design, tables, [&](int k) { return problem.axes[k].index_step; }),
+                       coordinate_of(design, tables + table_bytes, [&](int k) { return k == padded ? 1 : 0; }),
+                       padded < 0 ? 1 : static_cast<std::int32_t>(problem.axes[padded].in_extent)};
+  for (int i = 0; i < design.grid.count; ++i) {
+    const int k = design.grid.axes[i].number;
+    all.index_grid_steps[i] = problem.axes[k].index_step * design.box.steps[k];
+  }
+  return all;
 }
 
 inline launch_plan plan_of_design(const move_problem& problem, const span_design& design, const span_target& target,
@@ -135,21 +152,56 @@ inline launch_plan plan_of_design(const move_problem& problem, const span_design
   plan.counts.unaligned_spans = design.seams.unaligned;
   write_tile_axes(plan, problem, design);
   write_grid(plan, problem, design);
-  if (is_worth_refining(design)) reduce_bank_conflicts(plan, problem, target);
+  if (grid.count > 1) {
+    const move_axis& first = problem.axes[grid.axes[0].number];
+    skew_at_slow_pitch(plan.grid, first.extent, first.in_stride, options.aim);
+  }
+  if (design.columns) launch.spans.patches = design.columns->patches;
   return launch;
 }
 
-/// Nothing, if no box fits. The problem suits spans.
-inline std::optional<launch_plan> plan_spans(const move_problem& problem, const kernel_spec& spec, int kernel,
+/// The byte kernel's design for the same box, if that takes less than the gather's `effort`. It has no seams, so it
+/// wants few and long spans.
+inline std::optional<span_design> design_by_words(const move_problem& problem, const span_design& gathered, int effort,
+                                                  const span_target& target) {
+  constexpr int most_spans = 8;
+  constexpr int columns_of_set_up = 16;  // a row's entry in the table costs as much as so many of its bytes
+  if (effort <= target.aim.byte_effort || gathered.lanes.spans > most_spans ||
+      !is_matrix(problem, gathered.box, gathered.seams)) {
+    return std::nullopt;
+  }
+  const span_design design(problem, gathered.box, target);
+  const patch_plan& patches = design.columns->patches;
+  const std::int64_t work = std::int64_t{patches.pitch} * (patches.columns() + columns_of_set_up);
+  const bool wins = work * target.aim.byte_effort < std::int64_t{effort} * design.box.elements;
+  return wins && design.fits_block(target) ? std::optional(design) : std::nullopt;
+}
+
+inline std::optional<launch_plan> make_span_plan(const move_problem& problem, const kernel_list& kernels,
+                                                 span_kernels numbers, const plan_options& options) {
+  span_target target{options.aim, options.memory(), options.unit(), kernels.specs[numbers.span]};
+  const std::optional<span_design> design = design_spans(problem, target);
+  if (!design) return std::nullopt;
+  launch_plan launch = plan_of_design(problem, *design, target, numbers.span, options);
+  if (launch.is_split()) return launch;
+  const int effort = is_worth_refining(design->grid) ? reduce_bank_conflicts(launch.spans.plan, problem, target)
+                                                     : conflict_free_effort;
+  if (numbers.byte < 0) return launch;
+  target.kernel = kernels.specs[numbers.byte];
+  const std::optional<span_design> by_words = design_by_words(problem, *design, effort, target);
+  return by_words ? plan_of_design(problem, *by_words, target, numbers.byte, options) : launch;
+}
+
+/// Nothing, if the list has no span kernel or no box fits. The problem suits spans.
+inline std::optional<launch_plan> plan_spans(const move_problem& problem, const kernel_list& kernels,
                                              const plan_options& options) {
+  const span_kernels numbers{kernels.find(kernel_kind::span, problem.in_bytes),
+                             kernels.find(kernel_kind::byte, problem.in_bytes)};
+  if (numbers.span < 0) return std::nullopt;
   if (const std::optional<split_point> padding = distant_padding(problem)) return launch_plan(*padding);
-  const auto make = [&]() -> std::optional<launch_plan> {
-    const span_target target{options.aim, options.memory(), options.unit(), spec};
-    const std::optional<span_design> design = design_spans(problem, target);
-    if (!design) return std::nullopt;
-    return plan_of_design(problem, *design, target, kernel, options);
-  };
-  return options.memo == nullptr ? make() : options.memo->recall(problem, spec, kernel, options, make);
+  const auto make = [&] { return make_span_plan(problem, kernels, numbers, options); };
+  if (options.memo == nullptr) return make();
+  return options.memo->recall(problem, kernels.specs[numbers.span], numbers, options, make);
 }
 
 }  // namespace detail

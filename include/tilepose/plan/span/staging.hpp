@@ -9,8 +9,9 @@ namespace detail {
 struct span_staging {
   axis_list along;   // the axes along a run
   axis_list across;  // those that number the runs
-  int chunks_per_run = 0;
+  int chunks_per_run = 1;
   int runs = 1;
+  int origin = 0;                       // the room before the first element, for axes that run backwards
   int bytes = 0;                        // of shared memory
   int padding_bytes = 0;                // padding is never staged, but its offsets go on for this much more
   int strides[move_problem::max_axes];  // in shared memory, of each axis of the box
@@ -21,13 +22,15 @@ inline span_staging stage_runs(const move_problem& problem, const span_box& box,
   const auto steps_of = [&](int k) { return staged_steps(problem, box, seams, k); };
   const int sector_bytes = target.memory.sector_bytes;
   span_staging staging;
-  staging.along = box.along(box.input);
+  staging.along = box.along_runs(problem);
   staging.across = box.across(staging.along);
 
   int run_bytes = problem.in_bytes;
+  int lead = 0;
   for (const int k : staging.along) {
-    staging.strides[k] = run_bytes;
-    run_bytes *= steps_of(k);
+    const int stride = staging.strides[k] = static_cast<int>(problem.axes[k].in_stride);
+    run_bytes += (steps_of(k) - 1) * magnitude(stride);
+    lead += (steps_of(k) - 1) * greater(-stride, 0);
   }
   const std::uint64_t starts = run_starts(problem, box);
   const int alignment = alignment_of(starts, chunk_bytes);
@@ -51,9 +54,12 @@ inline span_staging stage_runs(const move_problem& problem, const span_box& box,
     }
   }
   staging.bytes += sector_bytes - alignment_of(starts, sector_bytes);  // the first run starts inside a sector
-  if (const int k = problem.padded_axis(); k >= 0) {
-    staging.padding_bytes = static_cast<int>(problem.axes[k].extent - problem.axes[k].in_extent) * staging.strides[k];
-  }
+  const int k = problem.padded_axis();
+  const int padding =
+      k < 0 ? 0 : static_cast<int>(problem.axes[k].extent - problem.axes[k].in_extent) * staging.strides[k];
+  staging.padding_bytes = greater(padding, 0);
+  staging.origin = round_up(lead + greater(-padding, 0), sector_bytes);
+  staging.bytes += staging.origin - lead;
   return staging;
 }
 
