@@ -60,6 +60,9 @@ struct direct_kernel {
         first < plan.threads ? plan.items.extent - at.item_digit * plan.items.per_digit : 0;
     const auto has_item = [&](std::uint32_t i) { return i * plan.items.apart < steps_left; };
     packet<sizeof(input)> values[items] = {};
+    std::int64_t from[items];
+    TILEPOSE_DETAIL_UNROLL
+    for (int i = 0; i < items; ++i) from[i] = pinned(static_cast<std::int64_t>(at.in + i * plan.items.in_step));
     turn.await();
     if (plan.prefetches_output != 0) {
       TILEPOSE_DETAIL_UNROLL
@@ -71,7 +74,7 @@ struct direct_kernel {
       TILEPOSE_DETAIL_UNROLL
       for (int i = 0; i < items; ++i) {
         if (!has_item(i) || at.is_padding) TILEPOSE_DETAIL_SKIP_REST;
-        values[i] = load_element<input>(in + static_cast<std::int64_t>(at.in + i * plan.items.in_step), how);
+        values[i] = load_element<input>(in + from[i], how);
       }
     });
     TILEPOSE_DETAIL_UNROLL

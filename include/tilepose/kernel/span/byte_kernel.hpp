@@ -64,7 +64,7 @@ struct byte_kernel {
   }
 
  private:
-  using thread_patches = packet<patch_plan::cols>[patch_plan::per_thread][patch_plan::rows];
+  using thread_patches = packet<patch_plan::rows>[patch_plan::per_thread][patch_plan::cols];
 
   [[nodiscard]] TILEPOSE_DEVICE unsigned char* row_entry(std::uint32_t row) const {
     return span_tables::table(plan.layout.offset_table + row * bank_bytes);
@@ -96,18 +96,26 @@ struct byte_kernel {
 
   TILEPOSE_DEVICE void read_patches(thread_patches& held, std::uint32_t top, std::uint32_t left) const {
     constexpr int together = chunk_bytes / bank_bytes;
-    packet<chunk_bytes> starts{};
     TILEPOSE_DETAIL_UNROLL
-    for (int row = 0; row < patch_plan::rows; ++row) {
-      if (row % together == 0) starts = load_shared<chunk_bytes>(row_entry(top + row));
-      const std::uint32_t start = starts.words[row % together];
+    for (int word = 0; word < patch_plan::rows / together; ++word) {
+      const packet<chunk_bytes> starts = load_shared<chunk_bytes>(row_entry(top + word * together));
       TILEPOSE_DETAIL_UNROLL
       for (int i = 0; i < patch_plan::per_thread; ++i) {
-        const unsigned char* const word = shared_at(start - start % bank_bytes + left + distance_to(i));
-        held[i][row] = {{word_across(load_shared<bank_bytes>(word).words[0],
-                                     load_shared<bank_bytes>(word + bank_bytes).words[0], start)}};
+        packet<bank_bytes> rows[together];
+        TILEPOSE_DETAIL_UNROLL
+        for (int row = 0; row < together; ++row) rows[row] = unaligned_word(starts.words[row], left + distance_to(i));
+        TILEPOSE_DETAIL_UNROLL
+        for (int col = 0; col < patch_plan::cols; ++col)
+          set_part(held[i][col], word, patch_column<1, bank_bytes>(rows, col));
       }
     }
+  }
+
+  /// The four bytes at `start` + `along`, which is a multiple of four.
+  TILEPOSE_DEVICE static packet<bank_bytes> unaligned_word(std::uint32_t start, std::uint32_t along) {
+    const unsigned char* const low = shared_at(start - start % bank_bytes + along);
+    return {{word_across(load_shared<bank_bytes>(low).words[0], load_shared<bank_bytes>(low + bank_bytes).words[0],
+                         start)}};
   }
 
   TILEPOSE_DEVICE void stage_columns(const thread_patches& held, std::uint32_t first) const {
@@ -115,8 +123,7 @@ struct byte_kernel {
     for (int i = 0; i < patch_plan::per_thread; ++i) {
       TILEPOSE_DETAIL_UNROLL
       for (int col = 0; col < patch_plan::cols; ++col) {
-        store_shared(shared_at(plan.layout.swizzle(first + (distance_to(i) + col) * patches.pitch)),
-                     patch_column<1, patch_plan::rows>(held[i], col));
+        store_shared(shared_at(plan.layout.swizzle(first + (distance_to(i) + col) * patches.pitch)), held[i][col]);
       }
     }
   }
