@@ -25,8 +25,8 @@ struct question {
 
   /// A plan of so many blocks stands for the answer.
   std::int64_t ask(span_memo& memo, std::int64_t answer) const {
-    const auto make = [&] { return std::optional(launch_plan(problem, kernels.span, answer, 64)); };
-    return memo.recall(problem, spec, kernels, options, make).value_or(launch_plan(split_point{})).blocks;
+    const auto make = [&] { return maybe(launch_plan(problem, kernels.span, answer, 64)); };
+    return memo.recall(problem, spec, kernels, options, make)->blocks;
   }
 };
 

@@ -9,7 +9,7 @@
 
 #include "tilepose/platform/gpu.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 
 inline constexpr int max_rank = 64;
 
@@ -86,4 +86,4 @@ class index_list {
   std::int64_t values_[capacity];
 };
 
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -5,7 +5,7 @@
 
 #include "tilepose/core/checks.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// 0 to 25 for a letter in either case, and -1 for anything else.
@@ -48,4 +48,4 @@ inline status axes_between(std::string_view layout_in, std::string_view layout_o
 }
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

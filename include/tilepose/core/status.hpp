@@ -6,7 +6,7 @@
 
 #include "tilepose/platform/gpu.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 
 enum class status_code {
   success,
@@ -54,4 +54,4 @@ __attribute__((format(printf, 2, 3), cold)) inline status failure(status_code co
 }
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -3,7 +3,7 @@
 
 #include "tilepose/device/permute.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// A transpose keeps no rows, so it can do without the kernels for wider units.
@@ -47,4 +47,4 @@ status batched_transpose(const detail::same_as<T>* in, T* out, const index_list&
                                        detail::work_for_policy<T, Policy>(), detail::call_options(stream));
 }
 
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

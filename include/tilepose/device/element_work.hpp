@@ -4,7 +4,7 @@
 #include "tilepose/core/request.hpp"
 #include "tilepose/device/kernel_table.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// Bits move in units. Where rows stay rows, a unit can be wider than the element, which takes more kernels.
@@ -127,4 +127,4 @@ element_work work_for_policy() {
 }
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

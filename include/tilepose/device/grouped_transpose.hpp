@@ -61,9 +61,9 @@ status run_grouped(const transpose_job<T>* jobs, std::size_t count, const call_o
   if (status checked = check_jobs(jobs, count); !checked.ok()) return checked;
   constexpr std::int64_t most_shared_tiles = 1 << 14;
   constexpr int bytes = alignment_of(sizeof(T), widest_access);
-  const std::optional<group_plan> plan =
+  const maybe<group_plan> plan =
       is_vector_sized<T> ? plan_group(kernel_traits<span_kernel<move_bits<bytes>>>::spec(), options.planning)
-                         : std::nullopt;
+                         : maybe<group_plan>();
   grouped_kernel<bytes> kernel;
   if (plan) kernel.group.plan = *plan;
   for (std::size_t i = 0; i < count; ++i) {

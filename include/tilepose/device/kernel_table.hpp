@@ -7,7 +7,7 @@
 #include "tilepose/kernel/span/span_kernel.hpp"
 #include "tilepose/plan/launch_plan.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// All that a plan leaves open.
@@ -208,4 +208,4 @@ template <bool Wanted, class... Kernels>
 using kernels_if = std::conditional_t<Wanted, kernel_set<Kernels...>, kernel_set<>>;
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -4,7 +4,7 @@
 #include "tilepose/core/layout_names.hpp"
 #include "tilepose/device/dispatch.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 template <class In, class Out, class Op = keep_bits>
@@ -76,4 +76,4 @@ status convert_layout(const detail::same_as<T>* in, T* out, const index_list& ex
   return convert_layout(in, out, extents, layout_in, layout_out, detail::keep_bits{}, stream);
 }
 
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -162,14 +162,22 @@ struct channel_kernel {
 
   template <int Channels>
   TILEPOSE_DEVICE void write_staged(std::uint32_t working) const {
-    TILEPOSE_DETAIL_UNROLL
-    for (int pass = 0; pass < Channels; ++pass) {
-      const std::uint32_t owner = (threadIdx.x + pass * threads) / Channels;
-      const auto along = static_cast<int>((threadIdx.x + pass * threads) % Channels * out_width);
-      const auto place = from_packet<std::int32_t>(load_shared<4>(staged_place(owner)));
-      const packet<out_width> vector = load_shared<out_width>(staged_pixels<Channels>(owner) + along);
-      if (owner < working) store_packet(out + (place + along), vector);
+    if constexpr (Channels <= 4) {
+      TILEPOSE_DETAIL_UNROLL
+      for (int pass = 0; pass < Channels; ++pass) write_vector<Channels>(threadIdx.x + pass * threads, working);
+    } else {  // unrolled, these would make every build longer
+      TILEPOSE_DETAIL_NO_UNROLL
+      for (int pass = 0; pass < Channels; ++pass) write_vector<Channels>(threadIdx.x + pass * threads, working);
     }
+  }
+
+  template <int Channels>
+  TILEPOSE_DEVICE void write_vector(std::uint32_t number, std::uint32_t working) const {
+    const std::uint32_t owner = number / Channels;
+    const auto along = static_cast<int>(number % Channels * out_width);
+    const auto place = from_packet<std::int32_t>(load_shared<4>(staged_place(owner)));
+    const packet<out_width> vector = load_shared<out_width>(staged_pixels<Channels>(owner) + along);
+    if (owner < working) store_packet(out + (place + along), vector);
   }
 };
 

@@ -1,6 +1,7 @@
 // Plans for the two kernels that move a few channels between planes and interleaved pixels.
 #pragma once
 
+#include "tilepose/core/maybe.hpp"
 #include "tilepose/plan/matrix_axes.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
@@ -14,16 +15,16 @@ struct channel_axes {
 };
 
 /// Nothing, unless the matrices' shorter side is a few channels, and those of successive pixels follow without a gap.
-inline std::optional<channel_axes> as_channels(const move_problem& problem, const matrix_axes& matrices) {
+inline maybe<channel_axes> as_channels(const move_problem& problem, const matrix_axes& matrices) {
   const bool to_planes = matrices.cols.extent < matrices.rows.extent;
   const move_axis& channels = to_planes ? matrices.cols : matrices.rows;
   const move_axis& pixels = to_planes ? matrices.rows : matrices.cols;
   const std::int64_t interleaved = to_planes ? channels.in_extent : channels.extent;
   const std::int64_t planes = to_planes ? channels.extent : channels.in_extent;
-  if (interleaved < 2 || channels.extent > max_planes || pixels.padded() || pixels.index_step != 0) return std::nullopt;
+  if (interleaved < 2 || channels.extent > max_planes || pixels.padded() || pixels.index_step != 0) return {};
   const bool dense = to_planes ? pixels.in_stride == interleaved * problem.in_bytes
                                : pixels.out_stride == interleaved * problem.out_bytes;
-  if (!dense || !suits_short_walk(problem, matrices, 0)) return std::nullopt;
+  if (!dense || !suits_short_walk(problem, matrices, 0)) return {};
   const channel_layout layout{to_planes, static_cast<std::uint32_t>(interleaved), static_cast<std::uint32_t>(planes),
                               static_cast<std::int32_t>(to_planes ? channels.out_stride : channels.in_stride)};
   return channel_axes{layout, channels, pixels, pixels_per_vector(problem.in_bytes, problem.out_bytes)};

@@ -8,7 +8,7 @@
 #include "tilepose/kernel/word_kernel.hpp"
 #include "tilepose/plan/options.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 // In these two, `coordinates` is set only for a kernel that needs it.
@@ -76,4 +76,4 @@ struct launch_plan {
 };
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -1,8 +1,6 @@
 // A problem seen as a batch of matrices, which is what the tile, word, channel and plane kernels move.
 #pragma once
 
-#include <optional>
-
 #include "tilepose/plan/split.hpp"
 #include "tilepose/plan/tensor_size.hpp"
 

@@ -4,7 +4,7 @@
 #include "tilepose/block/tile_view.hpp"
 #include "tilepose/plan/tuning.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 /// Numbered as the programs' flags are.
@@ -85,4 +85,4 @@ class kernel_list {
 };
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

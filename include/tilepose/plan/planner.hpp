@@ -42,7 +42,7 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
     if (const int tile = choose_tiles(problem, folded, size, kernels, first, options); tile >= 0)
       return plan_tiles(problem, folded, size, tile, kernels.specs[tile], options);
   }
-  if (const std::optional<channel_axes> few = as_channels(problem, matrices)) {
+  if (const maybe<channel_axes> few = as_channels(problem, matrices)) {
     if (const int channel = find(kernel_kind::channel);
         channel >= 0 && suits_channel_kernel(problem, matrices, *few, size, kernels.specs[channel]) &&
         options.keeps_waves(channel_shared_bytes(problem, *few), channel_threads)) {
@@ -61,7 +61,7 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
     }
   }
   if (size != tensor_size::small && !moves_rows(problem, size, options.aim) && suits_spans(problem)) {
-    if (const std::optional<launch_plan> plan = plan_spans(problem, kernels, options)) return *plan;
+    if (const maybe<launch_plan> plan = plan_spans(problem, kernels, options)) return *plan;
   }
   return plan_direct(problem, find(kernel_kind::direct), options);
 }

@@ -4,7 +4,7 @@
 #include "tilepose/core/move_problem.hpp"
 #include "tilepose/plan/tuning.hpp"
 
-TILEPOSE_NAMESPACE_BEGIN
+TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
 enum class tensor_size { small, medium, large };
@@ -38,4 +38,4 @@ inline bool has_enough_tiles(tensor_size size, std::int64_t tiles) {
 }
 
 }  // namespace detail
-TILEPOSE_NAMESPACE_END
+TILEPOSE_DETAIL_COMPACT_END

@@ -1,8 +1,7 @@
 // The five steps of a span plan, one after the other, and the search for a box whose result fits in a block.
 #pragma once
 
-#include <optional>
-
+#include "tilepose/core/maybe.hpp"
 #include "tilepose/kernel/span/coordinates.hpp"
 #include "tilepose/plan/span/grid.hpp"
 
@@ -36,7 +35,7 @@ struct span_design {
       : box(chosen),
         seams(place_seams(problem, box, target.aim.span_seam_bytes, !target.moves_words())),
         staging(stage_runs(problem, box, seams, target)),
-        columns(target.moves_words() ? std::optional(column_staging(problem, box, seams, staging)) : std::nullopt),
+        columns(target.moves_words() ? column_staging(problem, box, seams, staging) : maybe<column_staging>()),
         lanes(columns ? assign_lanes(problem, box, seams, *columns, target)
                       : assign_lanes(problem, box, seams, staging, target)),
         grid(order_blocks(problem, box, lanes, target)) {
@@ -57,7 +56,7 @@ struct span_design {
   span_box box;
   span_seams seams;
   span_staging staging;
-  std::optional<column_staging> columns;
+  maybe<column_staging> columns;
   span_lanes lanes;
   span_grid grid;
   span_layout layout{};
@@ -90,10 +89,10 @@ struct span_design {
 
 /// Short runs, halos and tables take more room than the elements do. So a box may have to be trimmed, or else chosen
 /// again at half the size. A design with too large a grid is returned as it is, for the caller to split the problem.
-inline std::optional<span_design> first_design_that_fits(const move_problem& problem, const span_target& target) {
+inline maybe<span_design> first_design_that_fits(const move_problem& problem, const span_target& target) {
   constexpr int least_box_bytes = 64;
   constexpr int most_trims = 3;
-  std::optional<span_design> design;
+  maybe<span_design> design;
   tuning aim = target.aim;
   for (int most = max_shared_bytes; most >= least_box_bytes; most /= 2) {
     aim.span_tile_bytes = lesser(aim.span_tile_bytes, most);
@@ -106,23 +105,22 @@ inline std::optional<span_design> first_design_that_fits(const move_problem& pro
       if (design->fits_block(target) || !design->grid.fits_kernel()) return design;
     } while (trims++ < most_trims && trim(box, problem));
   }
-  design.reset();
-  return design;
+  return {};
 }
 
 /// With fewer blocks, a better plan would take longer to find than it saves.
 inline bool is_worth_refining(const span_grid& grid) { return grid.fits_kernel() && grid.blocks >= 512; }
 
 /// Nothing, if no box fits.
-inline std::optional<span_design> design_spans(const move_problem& problem, const span_target& target) {
+inline maybe<span_design> design_spans(const move_problem& problem, const span_target& target) {
   constexpr std::int64_t frequent_sharing_bytes = 1024;
   constexpr int long_spans_percent = 800;  // on the H200, anything from 400 to 1600 is as good
-  std::optional<span_design> design = first_design_that_fits(problem, target);
+  maybe<span_design> design = first_design_that_fits(problem, target);
   if (design && is_worth_refining(design->grid) && design->seams.bytes_per_shared_sector < frequent_sharing_bytes) {
     // Shared sectors cost more than short runs do. So try longer spans, and keep them if they share far fewer.
     span_target lengthened = target;
     lengthened.aim.span_aspect_percent = long_spans_percent;
-    const std::optional<span_design> other = first_design_that_fits(problem, lengthened);
+    const maybe<span_design> other = first_design_that_fits(problem, lengthened);
     if (other && other->grid.fits_kernel() &&
         other->seams.bytes_per_shared_sector / 2 >= design->seams.bytes_per_shared_sector) {
       design = other;

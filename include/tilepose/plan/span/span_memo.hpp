@@ -3,8 +3,8 @@
 #pragma once
 
 #include <new>
-#include <optional>
 
+#include "tilepose/core/maybe.hpp"
 #include "tilepose/plan/launch_plan.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
@@ -21,8 +21,8 @@ class span_memo {
   /// What make() returns. That may depend on the problem, the kernels' numbers, the span kernel's two flags, the
   /// target, the tuning and max_blocks, and on nothing else.
   template <class Make>
-  std::optional<launch_plan> recall(const move_problem& problem, const kernel_spec& spec, span_kernels kernels,
-                                    const plan_options& options, Make make) {
+  maybe<launch_plan> recall(const move_problem& problem, const kernel_spec& spec, span_kernels kernels,
+                            const plan_options& options, Make make) {
     if (problem.rank > most_axes) return make();
     const key wanted = key_of(problem, spec, kernels, options);
     slot& place = slots_[hash_of(wanted, problem)];
@@ -37,7 +37,7 @@ class span_memo {
   }
 
  private:
-  using result = std::optional<launch_plan>;
+  using result = maybe<launch_plan>;
   static constexpr int most_axes = 8;
   static constexpr int slot_bits = 6;
 

@@ -31,7 +31,7 @@ inline bool suits_spans(const move_problem& problem) {
 }
 
 /// A tile has the whole of a padded axis. Where that reaches far in the output, the padding gets a launch of its own.
-inline std::optional<split_point> distant_padding(const move_problem& problem) {
+inline maybe<split_point> distant_padding(const move_problem& problem) {
   constexpr std::int64_t longest_padded_row = 1024;
   const int k = problem.padded_axis();
   if (k < 0 || problem.axes[k].extent * magnitude(problem.axes[k].out_stride) <= longest_padded_row) return {};
@@ -162,43 +162,43 @@ inline launch_plan plan_of_design(const move_problem& problem, const span_design
 
 /// The byte kernel's design for the same box, if that takes less than the gather's `effort`. It has no seams, so it
 /// wants few and long spans.
-inline std::optional<span_design> design_by_words(const move_problem& problem, const span_design& gathered, int effort,
-                                                  const span_target& target) {
+inline maybe<span_design> design_by_words(const move_problem& problem, const span_design& gathered, int effort,
+                                          const span_target& target) {
   constexpr int most_spans = 8;
   constexpr int columns_of_set_up = 16;  // a row's entry in the table costs as much as so many of its bytes
   if (effort <= target.aim.byte_effort || gathered.lanes.spans > most_spans ||
       !is_matrix(problem, gathered.box, gathered.seams)) {
-    return std::nullopt;
+    return {};
   }
   const span_design design(problem, gathered.box, target);
   const patch_plan& patches = design.columns->patches;
   const std::int64_t work = std::int64_t{patches.pitch} * (patches.columns() + columns_of_set_up);
   const bool wins = work * target.aim.byte_effort < std::int64_t{effort} * design.box.elements;
-  return wins && design.fits_block(target) ? std::optional(design) : std::nullopt;
+  return wins && design.fits_block(target) ? design : maybe<span_design>();
 }
 
-inline std::optional<launch_plan> make_span_plan(const move_problem& problem, const kernel_list& kernels,
-                                                 span_kernels numbers, const plan_options& options) {
+inline maybe<launch_plan> make_span_plan(const move_problem& problem, const kernel_list& kernels, span_kernels numbers,
+                                         const plan_options& options) {
   span_target target{options.aim, options.memory(), options.unit(), kernels.specs[numbers.span]};
-  const std::optional<span_design> design = design_spans(problem, target);
-  if (!design) return std::nullopt;
+  const maybe<span_design> design = design_spans(problem, target);
+  if (!design) return {};
   launch_plan launch = plan_of_design(problem, *design, target, numbers.span, options);
   if (launch.is_split()) return launch;
   const int effort = is_worth_refining(design->grid) ? reduce_bank_conflicts(launch.spans.plan, problem, target)
                                                      : conflict_free_effort;
   if (numbers.byte < 0) return launch;
   target.kernel = kernels.specs[numbers.byte];
-  const std::optional<span_design> by_words = design_by_words(problem, *design, effort, target);
+  const maybe<span_design> by_words = design_by_words(problem, *design, effort, target);
   return by_words ? plan_of_design(problem, *by_words, target, numbers.byte, options) : launch;
 }
 
 /// Nothing, if the list has no span kernel or no box fits. The problem suits spans.
-inline std::optional<launch_plan> plan_spans(const move_problem& problem, const kernel_list& kernels,
-                                             const plan_options& options) {
+inline maybe<launch_plan> plan_spans(const move_problem& problem, const kernel_list& kernels,
+                                     const plan_options& options) {
   const span_kernels numbers{kernels.find(kernel_kind::span, problem.in_bytes),
                              kernels.find(kernel_kind::byte, problem.in_bytes)};
-  if (numbers.span < 0) return std::nullopt;
-  if (const std::optional<split_point> padding = distant_padding(problem)) return launch_plan(*padding);
+  if (numbers.span < 0) return {};
+  if (const maybe<split_point> padding = distant_padding(problem)) return launch_plan(*padding);
   const auto make = [&] { return make_span_plan(problem, kernels, numbers, options); };
   if (options.memo == nullptr) return make();
   return options.memo->recall(problem, kernels.specs[numbers.span], numbers, options, make);
