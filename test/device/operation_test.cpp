@@ -187,7 +187,7 @@ TEST(Operation, IndicesPast16Bits) {
   }
 }
 
-TEST(Operation, IndicesFollowTheirTilesOnASkewedGrid) {
+TEST(Operation, IndicesFollowTheirTilesOnABraidedGrid) {
   const scoped_conditions scope(conditions_for_turn(1));
   const indices extents{1009, 1103};
   checker check;
@@ -199,7 +199,7 @@ TEST(Operation, IndicesFollowTheirTilesOnASkewedGrid) {
     EXPECT_TRUE(
         check.compare(dense(extents), 1, dense({1103, 1009}), 2, call, each_element(1, 2, {1, 0}, channels.rule())));
   }
-  EXPECT_TRUE(check.reached({"skewed span"}));
+  EXPECT_TRUE(check.reached({"braided span"}));
 }
 
 TEST(Operation, FramesToNormalizedPlanes) {

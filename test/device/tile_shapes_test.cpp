@@ -1,4 +1,4 @@
-// Tiles that random shapes seldom get: those of the byte kernel, folded ones, and ones on a skewed grid.
+// Tiles that random shapes seldom get: those of the byte kernel, folded ones, and ones on a braided grid.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -71,7 +71,7 @@ TEST(FoldedTiles, ShortAxesInAnyOrderFillTilesTogether) {
   EXPECT_TRUE(check.reached({"folded tile", "tile/1", "tile/2", "tile/4", "tile/8", "split tile"}));
 }
 
-TEST(SkewedGrid, ReachesEveryTileOnce) {
+TEST(BraidedGrid, ReachesEveryTileOnce) {
   checker check;
   for (std::size_t turn = 0; turn < 14; ++turn) {
     const scoped_conditions scope(with_variant(turn, 1));
@@ -80,7 +80,7 @@ TEST(SkewedGrid, ReachesEveryTileOnce) {
                                         : indices{1 + more % 3, 301 + 80 * more, 251 + 2 * more};
     ASSERT_TRUE(check.transposes(element_of_size(8), shape));
   }
-  EXPECT_TRUE(check.reached({"skewed tile", "skewed span"}));
+  EXPECT_TRUE(check.reached({"braided tile", "braided span"}));
 }
 
 }  // namespace

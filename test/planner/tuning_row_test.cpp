@@ -35,19 +35,19 @@ TEST_P(Planner, OnlyAnInputWhoseLinesAreMostlyReadIsPrefetched) {
   EXPECT_EQ(prefetched({2, {128, 256}, {1, 0}, {4096, 1}}), 0);
 }
 
-TEST(Sm90, OnlyRowsThatKeepToTheSlowPitchGetASkewedGrid) {
-  const auto is_skewed = [](const call& c) {
-    bool skewed = false;
+TEST(Sm90, OnlyRowsThatKeepToTheSlowPitchGetABraidedGrid) {
+  const auto is_braided = [](const call& c) {
+    bool braided = false;
     each_launch(c, gpu::sm_90, [&](auto&&, const launch_plan& plan, const kernel_spec& kernel) {
-      skewed = (kernel.kind == kernel_kind::tile ? plan.tiles.grid : plan.spans.plan.grid).skew != 0;
+      braided = (kernel.kind == kernel_kind::tile ? plan.tiles.grid : plan.spans.plan.grid).strand_steps != 0;
     });
-    return skewed;
+    return braided;
   };
   const std::int64_t slow = tuning_for(gpu::sm_90).slow_pitch_bytes / 4;
   for (const std::int64_t cols : {slow, 3 * slow, slow + 1, 2 * slow - 1})
-    EXPECT_TRUE(is_skewed({4, {4096, cols}, {1, 0}})) << cols;
+    EXPECT_TRUE(is_braided({4, {4096, cols}, {1, 0}})) << cols;
   for (const std::int64_t cols : {slow / 2, slow + 64, slow - 101, std::int64_t{4096}})
-    EXPECT_FALSE(is_skewed({4, {8192, cols}, {1, 0}})) << cols;
+    EXPECT_FALSE(is_braided({4, {8192, cols}, {1, 0}})) << cols;
 }
 
 /// A transpose of 2-byte elements, planned with one field of the target's row set to 1.

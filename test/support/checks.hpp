@@ -87,8 +87,8 @@ class checker {
 
   const outcome& last() const { return last_; }
 
-  /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile", "folded tile", "skewed tile" and
-  /// "transposing reads".
+  /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile", "folded tile", "braided tile"
+  /// and "transposing reads".
   testing::AssertionResult reached(const std::set<std::string>& kernels) const;
 
  private:

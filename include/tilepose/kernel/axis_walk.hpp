@@ -23,9 +23,8 @@ template <class Offset, int Capacity>
 struct axis_walk {
   static constexpr int capacity = Capacity;
   static constexpr int unrolled = 3;
-  static constexpr std::uint32_t band_steps = 8, bands = 7;
   int count;
-  std::uint32_t skew;  // at most the second radix over `bands`
+  std::uint32_t strand_steps;  // 0 unless the grid is braided
   walk_axis<Offset> axes[capacity];
 
   /// Calls visit(k, digit) for each axis, fastest first. The first few axes are unrolled, so that their constants are
@@ -38,20 +37,22 @@ struct axis_walk {
     for (int k = unrolled; k < count; ++k) visit(k, axes[k].radix.take_digit(n));
   }
 
-  /// Another order of a grid's blocks. The first axis is cut into bands, and each band is `skew` steps further along
-  /// the second axis than the one before, until they start over. So blocks that run together lie on diagonals.
-  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t skewed(std::uint32_t block) const {
-    if (skew == 0) return block;
+  /// Another order of a grid's blocks. The second axis is cut into strands, which take turns: 0 4 1 5 2 6 3 7 for two.
+  /// The steps that are left over stay at the end.
+  template <std::uint32_t Strands>
+  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t braided(std::uint32_t block) const {
+    if (strand_steps == 0) return block;
     std::uint32_t rest = block;
-    std::uint32_t ahead = axes[0].radix.take_digit(rest) / band_steps % bands * skew;
-    if (axes[1].radix.take_digit(rest) + ahead >= axes[1].radix.value) ahead -= axes[1].radix.value;
-    return block + ahead * axes[0].radix.value;
+    axes[0].radix.take_digit(rest);
+    const std::uint32_t turn = axes[1].radix.take_digit(rest);
+    if (turn >= Strands * strand_steps) return block;
+    return block + (turn % Strands * strand_steps + turn / Strands - turn) * axes[0].radix.value;
   }
 
   /// Makes room for so many axes. Unrolled ones that are not used have one step.
   void resize(int axis_count) {
     count = axis_count;
-    skew = 0;
+    strand_steps = 0;
     for (int k = count; k < unrolled; ++k) axes[k] = {walk_axis<Offset>::divisor::of(1), 0, 0};
   }
 };

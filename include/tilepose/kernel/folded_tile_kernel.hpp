@@ -39,6 +39,8 @@ struct row_folds {
 
 /// It counts elements.
 struct tile_plan {
+  static constexpr std::uint32_t strands = 7;  // of a braided grid
+
   std::int64_t rows, cols;
   std::int64_t in_stride, out_stride;
   int down, across;  // the two axes of the grid that count a matrix's tiles
@@ -60,7 +62,7 @@ struct folded_tile_kernel {
     std::uint32_t j = 0;
     std::int64_t from = 0;
     std::int64_t to = 0;
-    plan.grid.each_digit(plan.grid.skewed(turn.block()), [&](int k, std::uint32_t digit) {
+    plan.grid.each_digit(plan.grid.braided<tile_plan::strands>(turn.block()), [&](int k, std::uint32_t digit) {
       i = k == plan.down ? digit : i;
       j = k == plan.across ? digit : j;
       from += digit * plan.grid.axes[k].in_step;

@@ -41,7 +41,7 @@ inline void append(plan_description& text, const char* words) {
 inline plan_description describe(const launch_plan& plan, const kernel_spec& kernel) {
   if (kernel.kind == kernel_kind::span) {
     plan_description text = describe_spans(plan.spans.plan.layout, kernel.unit_bytes, plan.blocks, plan.threads);
-    if (plan.spans.plan.grid.skew != 0) append(text, ", skewed");
+    if (plan.spans.plan.grid.strand_steps != 0) append(text, ", braided");
     return text;
   }
   plan_description text{name_of(kernel.kind),
@@ -60,7 +60,7 @@ inline plan_description describe(const launch_plan& plan, const kernel_spec& ker
     std::snprintf(text.policy, sizeof text.policy, "block_tile %dx%d, thread_tile %dx%d, vector_bytes %d/%d", tile.rows,
                   tile.cols, tile.rows_per_thread, tile.cols_per_thread, tile.load_bytes, tile.store_bytes);
     if (plan.tiles.in_folds.count + plan.tiles.out_folds.count > 0) append(text, ", folded");
-    if (plan.tiles.grid.skew != 0) append(text, ", skewed");
+    if (plan.tiles.grid.strand_steps != 0) append(text, ", braided");
   } else if (kernel.kind == kernel_kind::word) {
     const word_plan& words = plan.words.plan;
     std::snprintf(text.policy, sizeof text.policy, "tile %dx%d, halo %d", words.tile_rows, words.tile_cols,

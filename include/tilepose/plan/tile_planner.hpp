@@ -1,8 +1,8 @@
 // Plans for the tile kernel: whether a problem is a batch of matrices, and which policy suits it.
 #pragma once
 
+#include "tilepose/plan/braid_planner.hpp"
 #include "tilepose/plan/folded_matrices.hpp"
-#include "tilepose/plan/skew_planner.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
@@ -125,7 +125,7 @@ inline launch_plan plan_tiles(const move_problem& problem, const folded_matrices
   plan.out_folds = matrices.cols.folds;
   order_tiles(plan, problem, matrices, spec.tile, size);
   if (spec.tile.folds && plan.down == 0)
-    skew_at_slow_pitch(plan.grid, plan.rows, plan.in_stride * problem.in_bytes, options.aim);
+    braid_at_slow_pitch(plan.grid, tile_plan::strands, plan.rows, plan.in_stride * problem.in_bytes, options.aim);
   return launch;
 }
 

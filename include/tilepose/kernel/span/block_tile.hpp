@@ -54,7 +54,7 @@ TILEPOSE_DEVICE span_tile tile_of_block(const span_plan& plan, std::uint32_t blo
   constexpr int vectors = sizeof(placed_tile) / chunk_bytes;
   unsigned char* const shared = span_tables::table(plan.layout.span_table - span_layout::tile_bytes);
   if (threadIdx.x == 0) {
-    const auto bits = to_packet(place_tile(plan, plan.grid.skewed(block)));
+    const auto bits = to_packet(place_tile(plan, plan.grid.braided<span_plan::strands>(block)));
     TILEPOSE_DETAIL_UNROLL
     for (int v = 0; v < vectors; ++v) store_shared(shared + v * chunk_bytes, get_part<chunk_bytes>(bits, v));
   }

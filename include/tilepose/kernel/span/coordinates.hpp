@@ -39,7 +39,7 @@ class coordinate_tables {
   TILEPOSE_DEVICE coordinate_tables(const span_plan& plan, const span_coordinates& coordinates, const launch_turn& turn)
       : plan_(&plan), coordinates_(&coordinates), index_origin_(coordinates.index_origin) {
     if constexpr (Hook::indexed) {
-      plan.grid.each_digit(plan.grid.skewed(turn.block()), [&](int k, std::uint32_t digit) {
+      plan.grid.each_digit(plan.grid.braided<span_plan::strands>(turn.block()), [&](int k, std::uint32_t digit) {
         index_origin_ += digit * coordinates.index_grid_steps[k];
       });
       build(coordinates.index, turn.threads());

@@ -37,6 +37,8 @@ struct span_plan {
   /// The most axes of a tile. Each is listed up to twice: once for the input and once for the output.
   static constexpr int max_box_axes = 14;
   static constexpr int max_tile_axes = 2 * max_box_axes;
+  /// Of a braided grid. With more, too much passes through the cache between two tiles that share lines.
+  static constexpr std::uint32_t strands = 2;
 
   tile_sizes uncut;  // of a tile whose cut axes have one step each
   span_layout layout;

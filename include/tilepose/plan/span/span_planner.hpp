@@ -2,7 +2,7 @@
 // the terms, and design.hpp lists the steps.
 #pragma once
 
-#include "tilepose/plan/skew_planner.hpp"
+#include "tilepose/plan/braid_planner.hpp"
 #include "tilepose/plan/span/bank_conflicts.hpp"
 #include "tilepose/plan/span/span_memo.hpp"
 #include "tilepose/plan/split.hpp"
@@ -154,7 +154,7 @@ inline launch_plan plan_of_design(const move_problem& problem, const span_design
   write_grid(plan, problem, design);
   if (grid.count > 1) {
     const move_axis& first = problem.axes[grid.axes[0].number];
-    skew_at_slow_pitch(plan.grid, first.extent, first.in_stride, options.aim);
+    braid_at_slow_pitch(plan.grid, span_plan::strands, first.extent, first.in_stride, options.aim);
   }
   if (design.columns) launch.spans.patches = design.columns->patches;
   return launch;
