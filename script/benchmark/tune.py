@@ -11,6 +11,7 @@ Tuning = dict[str, int]
 DEFAULT_CASES = [BANDWIDTH_CASES, "--small", "--random", "40", "--sweep", "--every", "32"]
 # The fields that those cases would hardly touch.
 OWN_CASES = {"transposing_reads": [BANDWIDTH_CASES, "--family", "aligned,conv"],
+             "picked_element_bytes": ["--random-views", "100"],
              "byte_effort": ["--sweep", "--every", "8", "--family", "sweep_1_byte"],
              "slow_pitch_bytes": [BANDWIDTH_CASES, "--name", "wide_f64,odd_f32,square_8k", "--scale", "10"],
              **dict.fromkeys(["small_bytes", "medium_bytes", "word_bytes", "word_row_bytes", "large_tile_blocks",

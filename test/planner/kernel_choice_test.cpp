@@ -107,6 +107,17 @@ TEST_P(Planner, SmallNegativeAndZeroStridesTakeTheSpanKernel) {
   }
 }
 
+TEST_P(Planner, WideElementsOfASparseInputTakeTheDirectKernelIfTheyKeepTheirOrder) {
+  expect_kind(kernel_kind::direct, target,
+              {{8, {4099, 4093}, {0, 1}, {8187, 2}},
+               {8, {5000011, 3}, {0, 1}, {9, 1}},
+               {8, {211, 223, 227}, {1, 0, 2}, {202484, 908, 4}}});
+  expect_kind(kernel_kind::span, target,
+              {{8, {4099, 4093}, {1, 0}, {8187, 2}},
+               {8, {2003, 2011, 3}, {1, 0, 2}, {12066, 6, 1}},
+               {8, {4099, 4093}, {0, 1}, {4095, 1}}});
+}
+
 TEST_P(Planner, AlignedOrdersOfHighRankTakeTheTileKernel) {
   for (const int bytes : {2, 4, 8}) {
     expect_kind(

@@ -4,7 +4,8 @@
 //     row            0  1  2  3     4   5   6   7     8 ...
 //     its place      0 10 20 30    99 109 119 129   198 ...        row * 10  +  row / 4 * 59
 //
-// No fold passes through a thread's patch. So each thread can work on a plain matrix, shifted to where its rows are.
+// No fold passes through a thread's patch. So each thread can see its tile as a plain matrix, shifted to where its rows
+// are.
 #pragma once
 
 #include "tilepose/kernel/axis_walk.hpp"
@@ -25,7 +26,7 @@ struct row_folds {
   int count;
   fold folds[capacity];
 
-  /// How far a row lies from row * stride.
+  /// How far a row lies from row * stride. A matrix with folds has under 2^31 rows.
   [[nodiscard]] TILEPOSE_DEVICE std::int64_t shift_of(std::uint32_t row) const {
     std::int64_t shift = 0;
     TILEPOSE_DETAIL_NO_UNROLL
@@ -52,6 +53,9 @@ template <class T, class Policy>
 struct folded_tile_kernel {
   using storage = typename block_transpose<T, Policy>::storage;
   static constexpr int threads = Policy::threads;
+  /// A thread gets twice the registers that its patch takes, and at least 32. One more would cost a whole block.
+  static constexpr int least_resident_blocks =
+      (Policy::rows * Policy::cols * sizeof(T) / threads > 64 ? 1024 : 2048) / threads;
 
   const T* in;
   T* out;
@@ -69,13 +73,19 @@ struct folded_tile_kernel {
       to += digit * plan.grid.axes[k].out_step;
     });
     using layout = exchange_layout<sizeof(T), Policy>;
-    from += plan.in_folds.shift_of(i * Policy::rows + layout::input_map::thread_origin(threadIdx.x).row);
-    to += plan.out_folds.shift_of(j * Policy::cols + layout::output_map::thread_origin(threadIdx.x).row);
-    const matrix_view<const T> source{in + pinned(from), plan.rows, plan.cols, plan.in_stride};
-    const matrix_view<T> target{out + pinned(to), plan.cols, plan.rows, plan.out_stride};
+    const std::int64_t row = std::int64_t{i} * Policy::rows;
+    const std::int64_t col = std::int64_t{j} * Policy::cols;
+    const auto in_row = static_cast<std::uint32_t>(row + layout::input_map::thread_origin(threadIdx.x).row);
+    const auto out_row = static_cast<std::uint32_t>(col + layout::output_map::thread_origin(threadIdx.x).row);
+    from += row * plan.in_stride + col + plan.in_folds.shift_of(in_row);
+    to += col * plan.out_stride + row + plan.out_folds.shift_of(out_row);
+    const int rows = static_cast<int>(lesser(plan.rows - row, Policy::rows));
+    const int cols = static_cast<int>(lesser(plan.cols - col, Policy::cols));
+    const matrix_view<const T> source{in + pinned(from), rows, cols, plan.in_stride};
+    const matrix_view<T> target{out + pinned(to), cols, rows, plan.out_stride};
     turn.await();
-    const auto tile = tiled<Policy, edges::whole_vectors>(source).load(i, j, turn.streams());
-    tiled<typename Policy::transposed, edges::whole_vectors>(target).store(j, i, transpose(tile, shared),
+    const auto tile = tiled<Policy, edges::whole_vectors>(source).load(0, 0, turn.streams());
+    tiled<typename Policy::transposed, edges::whole_vectors>(target).store(0, 0, transpose(tile, shared),
                                                                            turn.streams());
   }
 };

@@ -31,6 +31,21 @@ inline bool moves_rows(const move_problem& problem, tensor_size size, const tuni
   return problem.rank == 1 || size != tensor_size::large || row_bytes >= aim.direct_row_bytes;
 }
 
+/// Wide elements that are thinly spread in the input, and keep their order for as long as such a row. Staging would
+/// only add the gaps to what passes through a block.
+inline bool picks_elements(const move_problem& problem, const tuning& aim) {
+  if (problem.in_bytes < aim.picked_element_bytes) return false;
+  const byte_range input = problem.in_range(0);
+  if (static_cast<std::int64_t>((input.end - input.begin) / (3 * problem.in_bytes) * 2) < problem.elements())
+    return false;
+  for (int k = 0; k < problem.rank && magnitude(problem.axes[k].out_stride) < aim.direct_row_bytes; ++k) {
+    for (int later = k + 1; later < problem.rank; ++later) {
+      if (magnitude(problem.axes[later].in_stride) < magnitude(problem.axes[k].in_stride)) return false;
+    }
+  }
+  return true;
+}
+
 /// The first kernel that suits the problem gets it. They are asked from the most particular to the most general.
 inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, const kernel_list& kernels,
                                  const plan_options& options) {
@@ -60,7 +75,8 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
       return plan_words(problem, matrices, tiling, word, spec.threads, options);
     }
   }
-  if (size != tensor_size::small && !moves_rows(problem, size, options.aim) && suits_spans(problem)) {
+  if (size != tensor_size::small && !moves_rows(problem, size, options.aim) && !picks_elements(problem, options.aim) &&
+      suits_spans(problem)) {
     if (const maybe<launch_plan> plan = plan_spans(problem, kernels, options)) return *plan;
   }
   return plan_direct(problem, find(kernel_kind::direct), options);

@@ -15,6 +15,8 @@ struct tuning {
   int small_bytes = 1 << 20;
   /// So do aligned rows that stay rows, from this length on.
   int direct_row_bytes = 256;
+  /// And so do elements of at least this size that are picked from a sparse input, and keep their order.
+  int picked_element_bytes = 8;
   /// Up to this size, a short start counts for more than the best use of memory. So the tile kernel takes rows that
   /// start inside a sector, the direct kernel short aligned rows, and the plane kernel a few unaligned channels.
   int medium_bytes = 24 << 20;
@@ -134,6 +136,7 @@ struct tuning_field {
 inline constexpr tuning_field tuning_fields[] = {
     {"small_bytes", &tuning::small_bytes, 0, INT_MAX},
     {"direct_row_bytes", &tuning::direct_row_bytes, 0, INT_MAX},
+    {"picked_element_bytes", &tuning::picked_element_bytes, 1, 32},
     {"medium_bytes", &tuning::medium_bytes, 0, INT_MAX},
     {"word_bytes", &tuning::word_bytes, 0, INT_MAX},
     {"word_row_bytes", &tuning::word_row_bytes, 0, INT_MAX},

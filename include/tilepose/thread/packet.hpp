@@ -150,27 +150,18 @@ template <int PartBytes, int Bytes, int Count, class SourceOf>
 TILEPOSE_DEVICE packet<Bytes> pick_parts(const packet<Bytes> (&from)[Count], SourceOf source_of) {
   constexpr int parts = Bytes / PartBytes;
   packet<Bytes> whole{};
-  if constexpr (PartBytes == 2) {  // one byte permute makes a word of two
-    TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < parts; i += 2) {
-      const int low = source_of(i);
-      const int high = source_of(i + 1);
-      whole.words[i / 2] =
-          permute_bytes(from[low / parts].words[low % parts / 2], from[high / parts].words[high % parts / 2],
-                        0x5410 + low % 2 * 0x22 + high % 2 * 0x2200);
-    }
-  } else {
-    TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < parts; ++i) {
-      const int source = source_of(i);
-      if constexpr (PartBytes == 1) {  // one byte permute, straight from the source's word
-        const int shift = i % 4 * 4;
-        std::uint32_t& word = whole.words[i / 4];
-        word = permute_bytes(word, from[source / parts].words[source % parts / 4],
-                             (0x3210 & ~(0xfU << shift)) | (4U + source % parts % 4) << shift);
-      } else {
-        set_part(whole, i, get_part<PartBytes>(from[source / parts], source % parts));
-      }
+  TILEPOSE_DETAIL_UNROLL
+  for (int i = 0; i < parts; ++i) {
+    const int source = source_of(i);
+    if constexpr (PartBytes < 4) {  // one byte permute, straight from the source's word
+      constexpr std::uint32_t field = PartBytes == 1 ? 0xf : 0xff;
+      const int byte = source % parts * PartBytes;
+      const int shift = i * PartBytes % 4 * 4;
+      const std::uint32_t picked = ((0x54 + byte % 4 * 0x11) & field) << shift;
+      std::uint32_t& word = whole.words[i * PartBytes / 4];
+      word = permute_bytes(word, from[source / parts].words[byte / 4], (0x3210 & ~(field << shift)) | picked);
+    } else {
+      set_part(whole, i, get_part<PartBytes>(from[source / parts], source % parts));
     }
   }
   return whole;

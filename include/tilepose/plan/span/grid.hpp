@@ -65,7 +65,7 @@ inline int threads_for(const move_problem& problem, const span_box& box, bool lo
   if (problem.padded_axis() >= 0) {
     percent *= 4;
   } else if (box.reads < box.elements) {
-    percent = greater(3 * percent / 2, 200);
+    percent = greater(3 * percent / 2, problem.in_bytes == 2 ? 250 : 200);
   }
   const int tile_bytes = (box.in_bytes() + box.elements * problem.out_bytes) / 2;
   const int thread_bytes = divide_up(aim.span_thread_bytes * percent, 100);
