@@ -70,14 +70,15 @@ struct sharing_case {
   indices extents, axes;
   bool as_large = false;
   bool grouped = false;
+  std::size_t bytes = 2;
 };
 
 std::pair<double, double> chiplets_per_line(const sharing_case& c, const char* target) {
   conditions chosen{target};
   chosen.small_tiles = c.as_large;
-  chosen.variant = 3;
+  chosen.variant = c.bytes == 1 ? 2 : 3;
   const scoped_conditions scope(chosen);
-  const element_type& type = element_of_size(2);
+  const element_type& type = element_of_size(c.bytes);
   const line_census census;
   checker check;
   EXPECT_TRUE(check.moves(type, dense(c.extents), dense(permuted(c.extents, c.axes)), c.axes,
@@ -95,7 +96,7 @@ TEST(Chiplets, NeighbouringTilesShareOne) {
        {sharing_case{"tile", {424, 2312}, {1, 0}}, sharing_case{"word", {421, 2303}, {1, 0}},
         sharing_case{"span", {421, 4303}, {1, 0}, true}, sharing_case{"span", {421, 4303}, {1, 0}, false, true},
         sharing_case{"plane", {7, 50021}, {1, 0}}, sharing_case{"channel", {3, 200008}, {1, 0}},
-        sharing_case{"direct", {97, 211, 24}, {1, 0, 2}}}) {
+        sharing_case{"byte", {29, 50021}, {1, 0}, true, false, 1}, sharing_case{"direct", {97, 211, 24}, {1, 0, 2}}}) {
     const auto [read_in_turn, written_in_turn] = chiplets_per_line(c, "gfx90a");
     for (const char* target : {"gfx942", "gfx950"}) {
       const auto [read, written] = chiplets_per_line(c, target);
