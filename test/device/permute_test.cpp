@@ -44,12 +44,13 @@ TEST(Permute, RandomDenseTensorsReachEveryKernel) {
   chooser choose(2);
   for (std::size_t turn = 0; turn < 1200; ++turn) {
     const scoped_conditions scope(conditions_for_turn(turn));
-    const element_type& type = choose.among(element_types());
-    if (type.size <= 16 && choose.one_in(20)) {
+    if (turn % 17 == 0) {
       const indices matrices = choose.full_tiles();
-      ASSERT_TRUE(permutes_dense(check, type, {matrices[0], 4, matrices[1] / 4, matrices[2]}, {0, 3, 1, 2}));
+      ASSERT_TRUE(permutes_dense(check, element_of_size(std::size_t{1} << turn % 5),
+                                 {matrices[0], 4, matrices[1] / 4, matrices[2]}, {0, 3, 1, 2}));
       continue;
     }
+    const element_type& type = choose.among(element_types());
     const indices extents = choose.extents(choose.between(2, choose.one_in(2) ? 3 : 9), 40000);
     const indices axes = choose.permutation(extents.size());
     const placement in = choose.place(type.alignment);
