@@ -104,11 +104,7 @@ struct kernel_traits<span_kernel<Hook>> {
 
 template <class Hook>
 struct kernel_traits<byte_kernel<Hook>> {
-  static constexpr kernel_spec spec() {
-    kernel_spec found = spec_with_hook<Hook>(kernel_kind::byte, byte_kernel<Hook>::threads);
-    found.can_rotate = false;
-    return found;
-  }
+  static constexpr kernel_spec spec() { return spec_with_hook<Hook>(kernel_kind::byte, byte_kernel<Hook>::threads); }
 
   static byte_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
     return {on.input(plan), on.output(plan), on.readable(plan), plan.spans.plan, plan.spans.patches};

@@ -21,7 +21,6 @@ struct matrix_axes {
       } else {
         ++batch_axes;
         count *= axis.extent;
-        batch = axis;
         batch_is_padded |= axis.padded();
         batch_in_strides |= axis.in_stride;
         batch_out_strides |= axis.out_stride;
@@ -31,18 +30,13 @@ struct matrix_axes {
 
   int row_axis = -1;
   int col_axis = -1;
-  move_axis rows{1, 1, 0, 0, 0};   // contiguous in the output
-  move_axis cols{1, 1, 0, 0, 0};   // contiguous in the input
-  move_axis batch{1, 1, 0, 0, 0};  // its last axis
+  move_axis rows{1, 1, 0, 0, 0};  // contiguous in the output
+  move_axis cols{1, 1, 0, 0, 0};  // contiguous in the input
   int batch_axes = 0;
   std::int64_t count = 1;
   bool batch_is_padded = false;
   std::uint64_t batch_in_strides = 0;  // the bits that are set in any of them
   std::uint64_t batch_out_strides = 0;
-
-  [[nodiscard]] std::int64_t tiles(std::int64_t tile_rows, std::int64_t tile_cols) const {
-    return count * divide_up(rows.extent, tile_rows) * divide_up(cols.extent, tile_cols);
-  }
 };
 
 /// Whether a short_walk can take the batch behind two axes of tiles, and all places fit it. Tiles hang over the edges

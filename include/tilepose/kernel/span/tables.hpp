@@ -43,7 +43,7 @@ struct run_chunks {
 /// The staged places that come out of the tables are addresses for shared_at().
 class span_tables {
  public:
-  /// The tile is staged with the alignment that it has at `like`, its first element on one of the two sides.
+  /// The tile is staged with the alignment of `like`: its first input element, or null for the start of a sector.
   TILEPOSE_DEVICE span_tables(const span_layout& tile_layout, const span_tile& own_tile, const void* like)
       : layout(tile_layout),
         tile(own_tile),
