@@ -19,6 +19,7 @@ void on_each_target(const std::function<void()>& body) {
   for (const tilepose::emulator::options& each : played) {
     SCOPED_TRACE(tilepose::detail::gpu_name(each.target));
     tilepose::emulator::settings() = each;
+    tilepose::emulator::settings().block_order = each.order;
     body();
   }
   tilepose::emulator::settings() = before;

@@ -6,14 +6,28 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "tilepose/core/matrix_view.hpp"
 #include "tilepose/core/status.hpp"
+#include "tilepose/host/device_buffer.hpp"
 
 namespace tile_checks {
 
-/// Runs `body` once on a GPU. The emulator runs it as sm_90, gfx942, gfx950 and gfx1100, with three thread orders.
+/// Runs `body` once on a GPU. The emulator runs it as sm_90, gfx942, gfx950 and gfx1100, with three orders of
+/// threads and of blocks.
 void on_each_target(const std::function<void()>& body);
+
+/// What launch(pointer) leaves in a copy of `values` on the device.
+template <class T, class Launch>
+std::vector<T> after_kernel(std::vector<T> values, Launch launch) {
+  tilepose::device_buffer<T> buffer(values.size());
+  buffer.copy_from(values.data());
+  const tilepose::status launched = launch(buffer.data());
+  EXPECT_TRUE(launched.ok()) << launched.message();
+  buffer.copy_to(values.data());
+  return values;
+}
 
 /// A batch of input matrices. Each gap lies between the rows of that side, and between its matrices, in elements.
 struct shape {

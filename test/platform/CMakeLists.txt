@@ -1,4 +1,5 @@
-tilepose_add_test(test_emulator SOURCES emulator_test.cpp EMULATOR_ONLY)
+tilepose_add_test(test_emulator SOURCES emulator_test.cpp waves_test.cpp EMULATOR_ONLY)
+tilepose_add_test(test_kernel_language SOURCES kernel_language_test.cpp LIBRARIES tile_checks)
 if(NOT TILEPOSE_PLATFORM STREQUAL "emulator")
   tilepose_add_test(test_vendor SOURCES vendor_test.cpp)
   # With the flags that every PyTorch extension is built with.

@@ -63,6 +63,23 @@ TEST_F(Emulator, RunsThreadsInTheChosenOrder) {
   EXPECT_NE(threads_in(thread_order::shuffled, 2), shuffled);
 }
 
+TEST_F(Emulator, RunsBlocksInTheChosenOrder) {
+  const auto blocks_in = [](thread_order order, std::uint64_t seed) {
+    emulator::settings() = {gpu::sm_90, thread_order::forwards, seed, order};
+    std::vector<unsigned> log;
+    run(log_threads, dim3(7, 3, 5), 1, &log);
+    return log;
+  };
+  const std::vector<unsigned> forwards = counting(105);
+  const std::vector<unsigned> shuffled = blocks_in(thread_order::shuffled, 1);
+  EXPECT_EQ(blocks_in(thread_order::forwards, 1), forwards);
+  EXPECT_EQ(blocks_in(thread_order::backwards, 1), std::vector<unsigned>(forwards.rbegin(), forwards.rend()));
+  EXPECT_TRUE(std::is_permutation(shuffled.begin(), shuffled.end(), forwards.begin(), forwards.end()));
+  EXPECT_NE(shuffled, forwards);
+  EXPECT_EQ(blocks_in(thread_order::shuffled, 1), shuffled);
+  EXPECT_NE(blocks_in(thread_order::shuffled, 2), shuffled);
+}
+
 /// Each thread reads what the thread before it wrote, so running forwards hides a missing barrier.
 struct read_neighbour {
   static constexpr int threads = 64;

@@ -108,6 +108,7 @@ outcome recorded(const std::function<tilepose::status(tilepose::stream_t)>& publ
 #ifdef TILEPOSE_PLATFORM_EMULATOR
   tilepose::emulator::settings().target = detail::gpu_from_name(now.target.c_str());
   tilepose::emulator::settings().order = static_cast<tilepose::emulator::thread_order>(now.thread_order);
+  tilepose::emulator::settings().block_order = tilepose::emulator::settings().order;
 #endif
   detail::call_options options(static_cast<tilepose::stream_t>(now.stream));
   options.planning.pipeline = static_cast<detail::pipeline_choice>(now.pipeline);

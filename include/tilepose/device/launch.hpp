@@ -63,6 +63,13 @@ status launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, stream_t str
   return detail::launch_result(detail::launch_kernel(kernel, grid, block, 0, stream, arguments...));
 }
 
+/// The same with dynamic shared memory: `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)`.
+template <class... Parameters>
+status launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes, stream_t stream,
+              const detail::same_as<Parameters>&... arguments) {
+  return detail::launch_result(detail::launch_kernel(kernel, grid, block, shared_bytes, stream, arguments...));
+}
+
 /// Launches a batched_transpose_kernel. Its arguments are not checked.
 template <class Kernel, class = typename Kernel::storage>
 status launch(const Kernel& kernel, stream_t stream = nullptr) {

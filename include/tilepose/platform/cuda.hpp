@@ -141,16 +141,25 @@ TILEPOSE_DEVICE std::uint32_t word_across(std::uint32_t low, std::uint32_t high,
   return word;
 }
 
-TILEPOSE_DEVICE unsigned char* dynamic_shared() {
+TILEPOSE_DEVICE std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) { return __vmaxu2(a, b); }
+
+template <int Width, int Bytes>
+TILEPOSE_DEVICE packet<Bytes> read_lane(packet<Bytes> offer, unsigned lane) {
+  TILEPOSE_DETAIL_UNROLL
+  for (std::uint32_t& word : offer.words) word = __shfl_sync(0xffffffffU, word, static_cast<int>(lane), Width);
+  return offer;
+}
+
+TILEPOSE_DEVICE unsigned char* dynamic_shared_memory() {
   extern __shared__ __align__(128) unsigned char tilepose_dynamic_shared[];
   return tilepose_dynamic_shared;
 }
 TILEPOSE_DEVICE std::uint32_t dynamic_shared_address() {
-  return static_cast<std::uint32_t>(__cvta_generic_to_shared(dynamic_shared()));
+  return static_cast<std::uint32_t>(__cvta_generic_to_shared(dynamic_shared_memory()));
 }
 /// The base cancels out. __cvta_shared_to_generic would say the same, but it can send nvcc 13 into an endless loop.
 TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
-  return dynamic_shared() + (address - dynamic_shared_address());
+  return dynamic_shared_memory() + (address - dynamic_shared_address());
 }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -1,25 +1,11 @@
-// The CPU emulator's back end, and the kernel-language names that it stands in for. The interface is listed in
-// platform.hpp. Device pointers are host pointers, and a launch has finished when it returns.
+// The CPU emulator's back end. The interface is listed in platform.hpp. Device pointers are host pointers, and a launch
+// has finished when it returns.
 #pragma once
 
+#include "tilepose/platform/emulator/kernel_language.hpp"
 #include "tilepose/platform/emulator/runner_pool.hpp"
 
 #if defined(TILEPOSE_PLATFORM_EMULATOR)
-
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the kernel language's own names
-#define __global__
-#define __device__
-#define __host__
-#define __forceinline__ inline
-#define __launch_bounds__(...)
-#define __shared__ static thread_local
-#define __syncthreads() ::tilepose::detail::block_runner::instance().barrier(__LINE__)
-#define threadIdx (::tilepose::detail::thread_index)
-#define blockIdx (::tilepose::detail::block_index)
-#define blockDim (::tilepose::detail::block_size)
-#define gridDim (::tilepose::detail::grid_size)
-using dim3 = tilepose::detail::emulated_dim3;
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 #define TILEPOSE_DEVICE inline
 #define TILEPOSE_HOST_DEVICE inline
@@ -133,6 +119,12 @@ inline std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uin
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> place % 4 * 8);
 }
 
+inline std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
+  return std::max(a & 0xffff, b & 0xffff) | std::max(a >> 16, b >> 16) << 16;
+}
+
+inline unsigned char* dynamic_shared_memory() { return block_runner::instance().dynamic_shared(); }
+
 /// Not 0, as on CUDA, so that an offset which is mistaken for an address is found out.
 inline std::uint32_t dynamic_shared_address() { return 1024; }
 inline unsigned char* shared_at(std::uint32_t address) {
@@ -150,8 +142,7 @@ inline void note_access(access kind, const void* address, int bytes) {
     return expect_to_have_waited("used global memory");
   }
   if (active_observer == nullptr) return;
-  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  active_observer->on_access(thread, kind, address, bytes);
+  active_observer->on_access(block_runner::instance().rank(), kind, address, bytes);
 }
 
 inline bool has_async_copy() { return current_gpu() == gpu::sm_90; }
@@ -175,11 +166,32 @@ inline void note_shared_storage(void* storage, std::size_t bytes) {
 
 inline bool has_transposing_reads() { return traits_of(current_gpu()).transposing_reads; }
 
+/// In each group of 16 lanes the fetches, end to end, are rows of 16 elements. Lane l receives column l % 16.
 template <int ElementBytes>
 packet<8> transposing_read(const void* address) {
   if (!has_transposing_reads()) emulator_stop("%s has no transposing reads", gpu_name(current_gpu()));
   note_access(access::transposing_read, address, 8);
-  return block_runner::instance().transposing_read(address, ElementBytes);
+  block_runner& runner = block_runner::instance();
+  packet<widest_access> fetched{};
+  std::memcpy(&fetched, address, 8);
+  const lane_set absent = ~runner.meet({}, fetched);
+  const unsigned lane = runner.lane();
+  if (absent != 0) {
+    emulator_stop("split wave: thread %u makes a transposing read without thread %u", runner.rank(),
+                  runner.rank() - lane + __builtin_ctzll(absent));
+  }
+  packet<8> column{};
+  for (unsigned byte = 0; byte < 8; ++byte) {
+    const unsigned source = (16 * (byte / ElementBytes) + lane % 16) * ElementBytes + byte % ElementBytes;
+    const std::uint32_t word = runner.offer_of(lane - lane % 16 + source / 8).words[source % 8 / 4];
+    column.words[byte / 4] |= (word >> source % 4 * 8 & 0xff) << byte % 4 * 8;
+  }
+  return column;
+}
+
+template <int Width, int Bytes>
+packet<Bytes> read_lane(const packet<Bytes>& offer, unsigned lane) {
+  return __shfl_sync(~lane_set{0}, offer, static_cast<int>(lane), Width);
 }
 
 }  // namespace detail

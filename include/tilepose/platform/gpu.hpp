@@ -111,6 +111,7 @@ constexpr gpu gpu_from_name(const char* name) {
 // Limits that hold on every target.
 inline constexpr int widest_access = 16;  // bytes that one thread moves with one instruction
 inline constexpr int max_banks = 64;
+inline constexpr int least_wave_size = 32;
 inline constexpr int max_wave_size = 64;
 inline constexpr int max_block_threads = 1024;
 inline constexpr int max_shared_bytes = 48 << 10;

@@ -124,11 +124,25 @@ TILEPOSE_DEVICE std::uint32_t word_across(std::uint32_t low, std::uint32_t high,
   return __builtin_amdgcn_alignbyte(high, low, place % 4);
 }
 
-TILEPOSE_DEVICE std::uint32_t dynamic_shared_address() { return 0; }
-TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) {
-  extern __shared__ __attribute__((aligned(128))) unsigned char tilepose_dynamic_shared[];
-  return tilepose_dynamic_shared + address;
+TILEPOSE_DEVICE std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
+  using halves = std::uint16_t __attribute__((ext_vector_type(2)));
+  return __builtin_bit_cast(std::uint32_t,
+                            __builtin_elementwise_max(__builtin_bit_cast(halves, a), __builtin_bit_cast(halves, b)));
 }
+
+template <int Width, int Bytes>
+TILEPOSE_DEVICE packet<Bytes> read_lane(packet<Bytes> offer, unsigned lane) {
+  TILEPOSE_DETAIL_UNROLL
+  for (std::uint32_t& word : offer.words) word = __shfl(word, static_cast<int>(lane % Width), Width);
+  return offer;
+}
+
+TILEPOSE_DEVICE unsigned char* dynamic_shared_memory() {
+  extern __shared__ __attribute__((aligned(128))) unsigned char tilepose_dynamic_shared[];
+  return tilepose_dynamic_shared;
+}
+TILEPOSE_DEVICE std::uint32_t dynamic_shared_address() { return 0; }
+TILEPOSE_DEVICE unsigned char* shared_at(std::uint32_t address) { return dynamic_shared_memory() + address; }
 
 TILEPOSE_DEVICE constexpr bool has_async_copy() { return false; }
 TILEPOSE_DEVICE void start_async_copy(std::uint32_t, const void*, fetch) {}

@@ -4,32 +4,17 @@
 #include "tilepose/platform/access.hpp"
 #include "tilepose/platform/emulator/fiber.hpp"
 #include "tilepose/platform/emulator/heap_array.hpp"
+#include "tilepose/platform/emulator/settings.hpp"
+#include "tilepose/platform/emulator/wave_meetings.hpp"
 
 #if defined(TILEPOSE_PLATFORM_EMULATOR)
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <new>
 #include <utility>
 
 TILEPOSE_NAMESPACE_BEGIN
-namespace emulator {
-
-enum class thread_order { forwards, backwards, shuffled };
-
-struct options {
-  gpu target = gpu::sm_90;                      // gives the wave size, shared memory, tuning and instructions
-  thread_order order = thread_order::forwards;  // between barriers
-  std::uint64_t seed = 1;                       // of the shuffle
-};
-
-/// The calling host thread's settings.
-inline options& settings() {
-  thread_local options current;
-  return current;
-}
-
-}  // namespace emulator
-
 namespace detail {
 
 struct emulated_dim3 {
@@ -54,6 +39,7 @@ struct launch_observer {
 };
 
 inline thread_local emulated_dim3 thread_index, block_index, block_size, grid_size;
+inline thread_local int warpSize = 32;  // no macro, which would also rename a program's members of this name
 inline thread_local shared_observer* active_observer = nullptr;
 inline thread_local launch_observer* active_launch_observer = nullptr;
 inline constexpr unsigned char shared_poison = 0xA5;
@@ -76,15 +62,14 @@ class block_runner {
     call_body_ = [](void* erased) { (*static_cast<Body*>(erased))(); };
     grid_size = grid;
     block_size = block;
-    for (unsigned z = 0; z < grid.z; ++z) {
-      for (unsigned y = 0; y < grid.y; ++y) {
-        for (unsigned x = 0; x < grid.x; ++x) {
-          block_index = {x, y, z};
-          run_block();
-          if (active_launch_observer != nullptr) active_launch_observer->on_block_done();
-        }
-      }
-    }
+    const emulator::options& played = emulator::settings();
+    warpSize = traits_of(played.target).unit.wave_size;
+    in_order(played.block_order, played.seed, std::uint64_t{grid.x} * grid.y * grid.z, [&](std::uint64_t n) {
+      block_index = {static_cast<unsigned>(n % grid.x), static_cast<unsigned>(n / grid.x % grid.y),
+                     static_cast<unsigned>(n / grid.x / grid.y)};
+      run_block();
+      if (active_launch_observer != nullptr) active_launch_observer->on_block_done();
+    });
     body_ = nullptr;
   }
 
@@ -93,14 +78,24 @@ class block_runner {
     suspend(state::at_barrier);
   }
 
-  packet<8> transposing_read(const void* address, int element_bytes) {
-    thread& self = *current_;
-    std::memcpy(self.fetched, address, sizeof self.fetched);
-    self.element_bytes = element_bytes;
-    suspend(state::at_transposing_read);
-    return self.received;
+  [[nodiscard]] unsigned rank() const { return current_->rank; }
+  [[nodiscard]] unsigned lane() const { return rank() % warpSize; }
+
+  /// Waits for the other lanes of the meeting, and returns all that came.
+  lane_set meet(const meeting& asked, const packet<widest_access>& offer) {
+    wave_seat& seat = seats_[rank()];
+    seat.asked = asked;
+    seat.offered = offer;
+    suspend(state::at_meeting);
+    return seat.met;
   }
 
+  /// Of a lane that came to the running thread's latest meeting.
+  [[nodiscard]] const packet<widest_access>& offer_of(unsigned other) const {
+    return seats_[rank() - lane() + other].shown;
+  }
+
+  unsigned char* dynamic_shared() { return shared_.begin(); }
   unsigned char* dynamic_shared(std::uint32_t offset) {
     if (offset >= shared_.size())
       emulator_stop("offset %u is outside %zu bytes of shared memory", offset, shared_.size());
@@ -138,17 +133,15 @@ class block_runner {
   }
 
  private:
-  enum class state { ready, at_barrier, at_transposing_read, finished };
+  enum class state { ready, at_barrier, at_meeting, finished };
 
   struct thread {
     fiber stack;
     emulated_dim3 index;
+    unsigned rank = 0;
     state now = state::finished;
     bool has_waited = false;  // for the kernels before this one
     int barrier_line = 0;
-    int element_bytes = 0;
-    unsigned char fetched[8] = {};
-    packet<8> received{};
   };
 
   struct pending_copy {
@@ -175,20 +168,20 @@ class block_runner {
   bool make_thread(unsigned number) {
     std::unique_ptr<thread> made(new (std::nothrow) thread);
     if (!made || !made->stack.make_stack(&thread_main, number)) return false;
+    made->rank = number;
     threads_[number] = std::move(made);
     return true;
   }
 
   bool prepare_threads(emulated_dim3 block) {
     const unsigned count = block.x * block.y * block.z;
-    const bool backwards = emulator::settings().order == emulator::thread_order::backwards;
-    if (!order_.resize(count)) return false;
+    if (!order_.resize(count) || !seats_.resize(count)) return false;
     for (unsigned t = 0; t < count; ++t) {
       if (!threads_[t] && !make_thread(t)) return false;
       threads_[t]->index = {t % block.x, t / block.x % block.y, t / block.x / block.y};
-      order_[backwards ? count - 1 - t : t] = threads_[t].get();
     }
-    random_ = emulator::settings().seed;
+    shuffles_ = 0;
+    arrange_threads();
     return true;
   }
 
@@ -198,32 +191,30 @@ class block_runner {
     if (shared_.size() != 0) std::memset(shared_.begin(), shared_poison, shared_.size());
     do {
       for (thread* each : order_) each->now = state::ready;
-      if (emulator::settings().order == emulator::thread_order::shuffled) shuffle();
-      while (run_ready_threads()) complete_transposing_reads();
+      if (emulator::settings().order == emulator::thread_order::shuffled) arrange_threads();
+      do run_ready_threads();
+      while (release_meetings());
       check_same_barrier();
       if (active_observer != nullptr) active_observer->on_barrier();
     } while (order_[0]->now != state::finished);
     if (pending_ != 0) emulator_stop("a thread ended without waiting for its asynchronous copies");
   }
 
-  void shuffle() {
-    for (std::size_t left = order_.size(); left > 1; --left) {
-      random_ = random_ * 6364136223846793005U + 1442695040888963407U;
-      std::swap(order_[left - 1], order_[(random_ >> 33) % left]);
-    }
+  void arrange_threads() {
+    const emulator::options& played = emulator::settings();
+    thread** next = order_.begin();
+    in_order(played.order, played.seed + (++shuffles_ << 32), order_.size(),
+             [&](std::uint64_t t) { *next++ = threads_[t].get(); });
   }
 
-  /// True if some of them stopped at a transposing read.
-  bool run_ready_threads() {
-    bool reading = false;
+  void run_ready_threads() {
     for (thread* each : order_) {
       if (each->now != state::ready) continue;
       current_ = each;
       thread_index = each->index;
       host_.switch_to(each->stack);
-      reading |= each->now == state::at_transposing_read;
+      has_meetings_ |= each->now == state::at_meeting;
     }
-    return reading;
   }
 
   void check_same_barrier() const {
@@ -238,32 +229,23 @@ class block_runner {
     }
   }
 
-  /// In each group of 16 lanes the fetches, end to end, are rows of 16 elements. Lane l receives column l % 16.
-  void complete_transposing_reads() {
-    const unsigned wave_size = traits_of(emulator::settings().target).unit.wave_size;
-    for (unsigned t = 0; t < order_.size(); ++t) {
-      thread& self = *threads_[t];
-      if (self.now != state::at_transposing_read) continue;
-      if (t % wave_size == 0 || threads_[t - 1]->now != state::at_transposing_read) check_whole_wave(t, wave_size);
-      const unsigned bytes = self.element_bytes;
-      unsigned char column[8];
-      for (unsigned byte = 0; byte < 8; ++byte) {
-        const unsigned source = (16 * (byte / bytes) + t % 16) * bytes + byte % bytes;
-        column[byte] = threads_[t - t % 16 + source / 8]->fetched[source % 8];
+  /// False if no thread waits at a meeting.
+  bool release_meetings() {
+    if (!std::exchange(has_meetings_, false)) return false;
+    for (unsigned first = 0; first < order_.size(); first += warpSize) {
+      const unsigned lanes = std::min<unsigned>(warpSize, order_.size() - first);
+      stopped_wave wave{&seats_[first], first};
+      for (unsigned l = 0; l < lanes; ++l) {
+        if (threads_[first + l]->now == state::at_meeting) wave.waiting |= only_lane(l);
+        if (threads_[first + l]->now != state::finished) wave.alive |= only_lane(l);
       }
-      std::memcpy(&self.received, column, sizeof column);
+      const lane_set released = wave.release();
+      for (unsigned l = 0; l < lanes; ++l) {
+        if ((released & only_lane(l)) != 0) threads_[first + l]->now = state::ready;
+      }
+      has_meetings_ |= released != wave.waiting;
     }
-    for (thread* each : order_) {
-      if (each->now == state::at_transposing_read) each->now = state::ready;
-    }
-  }
-
-  void check_whole_wave(unsigned reader, unsigned wave_size) const {
-    const unsigned first = reader - reader % wave_size;
-    for (unsigned t = first; t < first + wave_size; ++t) {
-      if (t < order_.size() && threads_[t]->now == state::at_transposing_read) continue;
-      emulator_stop("split wave: thread %u makes a transposing read without thread %u", reader, t);
-    }
+    return true;
   }
 
   static inline thread_local block_runner* running_ = nullptr;
@@ -271,6 +253,7 @@ class block_runner {
   fiber host_;
   std::unique_ptr<thread> threads_[max_block_threads];
   heap_array<thread*> order_;
+  heap_array<wave_seat> seats_;
   thread* current_ = nullptr;
   void* body_ = nullptr;
   void (*call_body_)(void*) = nullptr;
@@ -278,7 +261,8 @@ class block_runner {
   heap_array<pending_copy> copies_;
   std::size_t pending_ = 0;  // the first of copies_
   bool poisoned_ = false;
-  std::uint64_t random_ = 0;
+  bool has_meetings_ = false;
+  std::uint64_t shuffles_ = 0;  // so that each gives another order
 };
 
 }  // namespace detail
