@@ -1,5 +1,5 @@
-// Times the five-line kernel beside batched_transpose and a copy, on large aligned matrices. The emulator takes small
-// ones, where only the check means anything.
+// Times the five-line kernel beside batched_transpose and a copy, on large matrices. The emulator takes small ones,
+// where only the check means anything.
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
@@ -56,6 +56,8 @@ int main() try {
   agree &= compare<std::uint32_t>(4 * k, 20 * k);
   agree &= compare<std::uint16_t>(16 * k, 16 * k);
   agree &= compare<std::uint16_t>(8 * k, 28 * k);
+  agree &= compare<std::uint16_t>((16 * k) - 1, (16 * k) - 1);
+  agree &= compare<std::uint32_t>((8 * k) + 1, (8 * k) - 3);
   return agree ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

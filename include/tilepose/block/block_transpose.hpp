@@ -103,11 +103,26 @@ class block_transpose {
   }
 };
 
-/// block_transpose::run, with the element type and the policy taken from the tile.
+/// block_transpose::run, with the element type and the policy taken from the tile. A tile that was mapped to a smaller
+/// type takes the storage of the type that it was loaded as.
 template <class T, int ElementBytes, class Policy>
 TILEPOSE_DEVICE auto transpose(const detail::mapped_tile<T, detail::thread_map<ElementBytes, Policy>>& tile,
-                               typename block_transpose<T, Policy>::storage& shared) {
-  return block_transpose<T, Policy>::run(tile, shared);
+                               detail::same_as<detail::exchange_storage<ElementBytes, Policy>>& shared) {
+  static_assert(sizeof(T) <= ElementBytes, "tilepose: transpose a tile before you map it to a larger type");
+  if constexpr (sizeof(T) == ElementBytes) {
+    return block_transpose<T, Policy>::run(tile, shared);
+  } else if constexpr (sizeof(T) < ElementBytes) {
+    using map = detail::thread_map<ElementBytes, Policy>;
+    using smaller =
+        block_transpose<T, transpose_policy<block_tile<Policy::rows, Policy::cols>,
+                                            thread_tile<Policy::rows_per_thread, Policy::cols_per_thread>,
+                                            vector_bytes<map::patch_cols * sizeof(T), map::patch_rows * sizeof(T)>>>;
+    static_assert(smaller::shared_bytes <= sizeof shared,
+                  "tilepose: this tile needs more storage than it did as loaded; transpose it before you map it");
+    return detail::same_vectors<detail::mapped_tile<T, detail::thread_map<ElementBytes, typename Policy::transposed>>>(
+        smaller::run(detail::same_vectors<typename smaller::input_tile>(tile),
+                     *reinterpret_cast<typename smaller::storage*>(shared.bytes)));
+  }
 }
 
 TILEPOSE_NAMESPACE_END

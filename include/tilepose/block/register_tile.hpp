@@ -2,65 +2,104 @@
 #pragma once
 
 #include "tilepose/layout/thread_map.hpp"
-#include "tilepose/numeric/convert_number.hpp"
-#include "tilepose/thread/packet.hpp"
+#include "tilepose/thread/cast_vector.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-/// Each thread's object is its own part of the tile. Rows and columns count from the tile's corner.
+/// Each thread's object is its own part of the tile. Rows and columns count from the tile's corner. A conversion keeps
+/// the map, so each element stays with its thread, and only the vectors' bytes change.
 template <class T, class Map>
 struct mapped_tile {
   static_assert(moves_as_bits<T>, "tilepose: a tile's element must be trivially copyable");
+  static_assert(is_power_of_two(sizeof(T)) && sizeof(T) <= 16,
+                "tilepose: a tile's element must have 1, 2, 4, 8 or 16 bytes; use permute for other sizes");
 
   static constexpr int rows = Map::rows;
   static constexpr int cols = Map::cols;
 
-  packet<Map::vector_bytes> vectors[Map::vectors];
+  packet<sizeof(T) * Map::patch_cols> vectors[Map::vectors];
 
   /// Calls visitor(value, row, col) for each element of this thread.
   template <class Visitor>
   TILEPOSE_DEVICE void visit(Visitor visitor) const {
-    each_element([&](int v, int i, int row, int col) { visitor(element(v, i), row, col); });
+    each_vector([&](int v, int row, int col) {
+      TILEPOSE_DETAIL_UNROLL
+      for (int i = 0; i < Map::patch_cols; ++i) visitor(element(v, i), row, col + i);
+    });
   }
 
-  /// The tile of function(value, row, col), converted to T.
-  template <class Function>
-  [[nodiscard]] TILEPOSE_DEVICE mapped_tile map(Function function) const {
-    mapped_tile result{};
-    each_element([&](int v, int i, int row, int col) {
-      set_part(result.vectors[v], i, to_packet(cast_result<T>(function(element(v, i), row, col))));
-    });
-    return result;
+  /// The tile of function(value, row, col), converted to `To`.
+  template <class To = T, class Function>
+  [[nodiscard]] TILEPOSE_DEVICE mapped_tile<To, Map> map(Function function) const {
+    return mapped_tile<To, Map>::made_of(
+        [&](int v, int i, int row, int col) { return function(element(v, i), row, col); });
   }
 
   /// The tile of function(row, col), converted to T.
   template <class Function>
   TILEPOSE_DEVICE static mapped_tile generate(Function function) {
-    return mapped_tile{}.map([&](const T&, int row, int col) { return function(row, col); });
+    return made_of([&](int, int, int row, int col) { return function(row, col); });
   }
 
- private:
+  // The rest is for the library. It speaks of element `i` of this thread's vector `v`.
+
   [[nodiscard]] TILEPOSE_DEVICE T element(int v, int i) const {
     return from_packet<T>(get_part<sizeof(T)>(vectors[v], i));
   }
 
+  /// The tile of value_of(v, i, row, col).
+  template <class ValueOf>
+  TILEPOSE_DEVICE static mapped_tile made_of(ValueOf value_of) {
+    mapped_tile result{};
+    each_vector([&](int v, int row, int col) {
+      result.vectors[v] = cast_vector<T, Map::patch_cols>([&](int i) { return value_of(v, i, row, col + i); });
+    });
+    return result;
+  }
+
+  /// Calls body(v, row, col) with the place of each vector's first element.
   template <class Body>
-  TILEPOSE_DEVICE static void each_element(Body body) {
+  TILEPOSE_DEVICE static void each_vector(Body body) {
     const position origin = Map::thread_origin(thread_rank());
     TILEPOSE_DETAIL_UNROLL
     for (int v = 0; v < Map::vectors; ++v) {
       const position offset = Map::vector_offset(v);
-      TILEPOSE_DETAIL_UNROLL
-      for (int i = 0; i < Map::patch_cols; ++i) body(v, i, origin.row + offset.row, origin.col + offset.col + i);
+      body(v, origin.row + offset.row, origin.col + offset.col);
     }
   }
 };
+
+/// The same registers as another type of tile, whose vectors have the same size.
+template <class To, class From>
+TILEPOSE_DEVICE To same_vectors(const From& tile) {
+  To result{};
+  TILEPOSE_DETAIL_UNROLL
+  for (std::size_t v = 0; v < std::extent_v<decltype(tile.vectors)>; ++v) result.vectors[v] = tile.vectors[v];
+  return result;
+}
+
+/// The same bytes as elements of another size, and so in more columns or fewer.
+template <class To, class T, class Map>
+TILEPOSE_DEVICE auto recut_as(const mapped_tile<T, Map>& tile) {
+  return same_vectors<mapped_tile<To, typename recut<Map, sizeof(T) * Map::patch_cols / sizeof(To)>::type>>(tile);
+}
 
 }  // namespace detail
 
 /// What a tile view of this policy loads, and what block_transpose takes. `{}` is a tile of zero bits.
 template <class T, class Policy>
 using register_tile = detail::mapped_tile<T, detail::thread_map<sizeof(T), Policy>>;
+
+/// The tile of function(a's value, b's value), converted to `To`, or without one to a's type.
+template <class To = void, class A, class MapA, class B, class MapB, class Function>
+TILEPOSE_DEVICE auto zip(const detail::mapped_tile<A, MapA>& a, const detail::mapped_tile<B, MapB>& b,
+                         Function function) {
+  static_assert(
+      std::is_same_v<MapA, MapB>,
+      "tilepose: zip needs tiles that lie alike over the threads: of one policy, and loaded with one element size");
+  return detail::mapped_tile<std::conditional_t<std::is_void_v<To>, A, To>, MapA>::made_of(
+      [&](int v, int i, int, int) { return function(a.element(v, i), b.element(v, i)); });
+}
 
 TILEPOSE_NAMESPACE_END

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tilepose/block/register_tile.hpp"
-#include "tilepose/core/matrix_view.hpp"
+#include "tilepose/block/tile_window.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 
@@ -19,11 +19,12 @@ struct tile_coordinate {
 };
 
 /// Every thread of a block of Policy::threads makes the same calls. Elements outside the matrix load as zero bits and
-/// are not stored. Rows that start off a vector boundary are moved element by element, which is slow.
+/// are not stored.
 template <class T, class Policy, edges Edges = edges::masked>
 class tile_view {
   using element = std::remove_const_t<T>;
-  using byte = std::conditional_t<std::is_const_v<T>, const unsigned char, unsigned char>;
+  template <class Map>
+  using window = detail::tile_window<T, Map, Edges != edges::unchecked>;
 
  public:
   TILEPOSE_HOST_DEVICE explicit tile_view(const matrix_view<T>& matrix) : matrix_(matrix) {}
@@ -46,15 +47,13 @@ class tile_view {
 
   [[nodiscard]] TILEPOSE_DEVICE register_tile<element, Policy> load(std::int64_t i, std::int64_t j,
                                                                     detail::streaming streams = {}) const {
-    using map = detail::thread_map<sizeof(T), Policy>;
+    const window<detail::thread_map<sizeof(T), Policy>> at(matrix_, i, j);
     register_tile<element, Policy> tile{};
-    detail::load_together(tile.vectors, streams, [&](detail::streaming how) TILEPOSE_DETAIL_INLINED {
-      each_vector<map>(
-          i, j, [&](int v, byte* at) { tile.vectors[v] = detail::load_packet<map::vector_bytes>(at, how); },
-          [&](int v, byte* at, int pieces) {
-            tile.vectors[v] = detail::load_parts<map::vector_bytes, piece>(at, pieces);
-          });
-    });
+    if (Edges != edges::masked || at.is_aligned()) {
+      at.load_whole(tile.vectors, streams);
+    } else if constexpr (Edges == edges::masked) {
+      at.load_unaligned(tile.vectors);
+    }
     return tile;
   }
 
@@ -64,52 +63,21 @@ class tile_view {
     static_assert(!std::is_const_v<T>, "tilepose: store needs a view of a matrix that is not const");
     static_assert(Map::rows == Policy::rows && Map::cols == Policy::cols,
                   "tilepose: this tile has another shape than the view's; view the output with policy::transposed");
-    each_vector<Map>(
-        i, j, [&](int v, byte* at) { detail::store_packet(at, tile.vectors[v], streams); },
-        [&](int v, byte* at, int pieces) { detail::store_parts<piece>(at, tile.vectors[v], pieces); });
+    constexpr int accesses = sizeof(T) * Map::patch_cols / detail::widest_access;
+    if constexpr (accesses > 1) {  // the tile was mapped to a larger type
+      store(i, j, detail::reinterpret_bits<detail::mapped_tile<element, detail::split_map<Map, accesses>>>(tile),
+            streams);
+    } else {
+      const window<Map> at(matrix_, i, j);
+      if (Edges != edges::masked || at.is_aligned()) {
+        at.store_whole(tile.vectors, streams);
+      } else if constexpr (Edges == edges::masked) {
+        at.store_unaligned(tile.vectors);
+      }
+    }
   }
 
  private:
-  static constexpr int size = sizeof(T);
-  static constexpr int piece = detail::piece_bytes<element>;
-
-  /// Calls whole(v, address) for this thread's vectors inside the matrix or, unless the tile's rows start and end on
-  /// vector boundaries, in_pieces(v, address, pieces). The choice is the same for the whole block.
-  template <class Map, class Whole, class InPieces>
-  TILEPOSE_DEVICE void each_vector(std::int64_t i, std::int64_t j, Whole whole, InPieces in_pieces) const {
-    const detail::position origin = Map::thread_origin(detail::thread_rank());
-    const int rows = i < 0 ? 0 : clipped(matrix_.rows - i * Map::rows, Map::rows);
-    const int cols = j < 0 ? 0 : clipped(matrix_.cols - j * Map::cols, Map::cols);
-    // Addresses count bytes: given arithmetic on a T*, nvcc 13 splits each vector store into words.
-    const std::int64_t pitch = matrix_.row_stride * size;
-    const std::int64_t first =
-        detail::pinned((i * Map::rows + origin.row) * pitch + (j * Map::cols + origin.col) * size);
-    byte* const data = reinterpret_cast<byte*>(matrix_.data);
-    const auto each_inside = [&](auto body) {
-      TILEPOSE_DETAIL_UNROLL
-      for (int v = 0; v < Map::vectors; ++v) {
-        const detail::position offset = Map::vector_offset(v);
-        const int cols_left = cols - origin.col - offset.col;
-        if (Edges == edges::unchecked || (offset.row < rows - origin.row && cols_left > 0)) {
-          body(v, data + (first + offset.row * pitch + offset.col * size), cols_left);
-        }
-      }
-    };
-    if constexpr (Edges == edges::masked) {
-      const std::uint64_t lengths = pitch | cols * size;
-      if ((detail::address_of(matrix_.data) | lengths) % Map::vector_bytes != 0) {
-        return each_inside([&](int v, byte* at, int cols_left) {
-          in_pieces(v, at, detail::lesser(cols_left, Map::patch_cols) * (size / piece));
-        });
-      }
-    }
-    each_inside([&](int v, byte* at, int) { whole(v, at); });
-  }
-
-  TILEPOSE_DEVICE static int clipped(std::int64_t left, int most) {
-    return static_cast<int>(detail::greater(detail::lesser(left, most), 0));
-  }
-
   matrix_view<T> matrix_;
 };
 

@@ -1,6 +1,8 @@
 // Which thread holds which element of a tile.
 #pragma once
 
+#include <type_traits>
+
 #include "tilepose/layout/transpose_policy.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -45,6 +47,10 @@ struct thread_map {
   static constexpr int repeats_across = greater(Policy::cols_per_thread / patch_cols, 1);
   static constexpr int vectors = repeats_down * repeats_across * patch_rows;  // per thread
 
+  // A thread's vectors lie in so many successive rows, and so many lanes of any wave hold successive vectors of a row.
+  static constexpr int rows_together = Interleave == 1 ? patch_rows : 1;
+  static constexpr int lanes_together = Interleave == 1 ? alignment_of(threads_across, least_wave_size) : 1;
+
   // The first element of a thread's vector is at thread_origin + vector_offset.
 
   TILEPOSE_HOST_DEVICE static constexpr position thread_origin(unsigned thread) {
@@ -59,6 +65,41 @@ struct thread_map {
     const int patches_above = patch / repeats_across * threads_down + turn * (threads_down / Interleave);
     return {patches_above * patch_rows + vector % patch_rows - turn,
             patch % repeats_across * threads_across * patch_cols};
+  }
+};
+
+/// The same vectors, each read as `PatchCols` elements.
+template <class Map, int PatchCols>
+struct recut_map : Map {
+  static constexpr int cols = Map::cols / Map::patch_cols * PatchCols;
+  static constexpr int patch_cols = PatchCols;
+
+  TILEPOSE_HOST_DEVICE static constexpr position thread_origin(unsigned thread) {
+    return recut(Map::thread_origin(thread));
+  }
+  TILEPOSE_HOST_DEVICE static constexpr position vector_offset(int vector) { return recut(Map::vector_offset(vector)); }
+
+ private:
+  TILEPOSE_HOST_DEVICE static constexpr position recut(position at) {
+    return {at.row, static_cast<int>(static_cast<unsigned>(at.col) / Map::patch_cols * PatchCols)};
+  }
+};
+
+template <class Map, int PatchCols>
+struct recut : same_type<std::conditional_t<PatchCols == Map::patch_cols, Map, recut_map<Map, PatchCols>>> {};
+template <class Map, int Before, int PatchCols>
+struct recut<recut_map<Map, Before>, PatchCols> : recut<Map, PatchCols> {};
+
+/// The same elements, with each vector cut into `Parts`.
+template <class Map, int Parts>
+struct split_map : Map {
+  static constexpr int patch_cols = Map::patch_cols / Parts;
+  static constexpr int vectors = Map::vectors * Parts;
+  static constexpr int lanes_together = 1;
+
+  TILEPOSE_HOST_DEVICE static constexpr position vector_offset(int vector) {
+    const position whole = Map::vector_offset(vector / Parts);
+    return {whole.row, whole.col + vector % Parts * patch_cols};
   }
 };
 

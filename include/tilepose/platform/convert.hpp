@@ -33,6 +33,32 @@ inline constexpr std::uint16_t native_fp8_nan = 0x7f;
 #endif
 #endif
 
+/// Rounds two floats to `Format` and returns true where one instruction does it. `low` gives the low bits of `pair`.
+template <number_format Format>
+TILEPOSE_HOST_DEVICE bool narrow_pair_in_hardware([[maybe_unused]] float low, [[maybe_unused]] float high,
+                                                  [[maybe_unused]] std::uint32_t& pair) {
+  bool done = false;  // NOLINT(misc-const-correctness): assigned on devices only
+#if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
+  [[maybe_unused]] std::uint16_t bytes = 0;
+  if constexpr (Format == number_format::half && __CUDA_ARCH__ >= 800) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    done = true;
+  } else if constexpr (Format == number_format::bfloat && __CUDA_ARCH__ >= 800) {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    done = true;
+  } else if constexpr (Format == number_format::e4m3 && __CUDA_ARCH__ >= 890) {
+    asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(bytes) : "f"(high), "f"(low));
+    pair = bytes;
+    done = true;
+  } else if constexpr (Format == number_format::e5m2 && __CUDA_ARCH__ >= 890) {
+    asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(bytes) : "f"(high), "f"(low));
+    pair = bytes;
+    done = true;
+  }
+#endif
+  return done;
+}
+
 /// Rounds `x` to `Format` and returns true where an instruction does it. The bits equal the software conversion's.
 template <number_format Format>
 TILEPOSE_HOST_DEVICE bool narrow_in_hardware([[maybe_unused]] float x, [[maybe_unused]] std::uint16_t& bits) {
@@ -40,22 +66,9 @@ TILEPOSE_HOST_DEVICE bool narrow_in_hardware([[maybe_unused]] float x, [[maybe_u
 #if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
   // The paired forms return a plain word. After the single ones, ptxas 13.0 turns a store of the result's low byte
   // into a numeric conversion.
-  [[maybe_unused]] std::uint32_t pair = 0;
-  if constexpr (Format == number_format::half && __CUDA_ARCH__ >= 800) {
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(0.0F), "f"(x));
-    bits = static_cast<std::uint16_t>(pair);
-    done = true;
-  } else if constexpr (Format == number_format::bfloat && __CUDA_ARCH__ >= 800) {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(0.0F), "f"(x));
-    bits = static_cast<std::uint16_t>(pair);
-    done = true;
-  } else if constexpr (Format == number_format::e4m3 && __CUDA_ARCH__ >= 890) {
-    asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(bits) : "f"(0.0F), "f"(x));
-    done = true;
-  } else if constexpr (Format == number_format::e5m2 && __CUDA_ARCH__ >= 890) {
-    asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(bits) : "f"(0.0F), "f"(x));
-    done = true;
-  }
+  std::uint32_t pair = 0;
+  done = narrow_pair_in_hardware<Format>(x, 0, pair);
+  bits = static_cast<std::uint16_t>(pair);
 #elif defined(TILEPOSE_PLATFORM_HIP) && defined(__HIP_DEVICE_COMPILE__)
   if constexpr (Format == number_format::half) {
     x = kept_apart(x);

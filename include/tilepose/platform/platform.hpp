@@ -20,9 +20,10 @@
 //   detail::permute_bytes(a, b, selector)   result byte i is byte (selector >> 4 * i) & 7 of b:a
 //   detail::word_across(low, high, place)   the four bytes of high:low from byte place % 4 on
 //   detail::larger_halves(a, b)             the larger of each pair of unsigned 16-bit halves
-//   detail::read_lane<Width>(offer, lane)   the offer of lane `lane` % Width of this thread's group. A whole wave calls
-//   it detail::dynamic_shared_memory()         the launch's shared memory detail::dynamic_shared_address()        of
-//   that memory: a multiple of 128 from 0 to 1024 detail::shared_at(address)              a pointer into that memory
+//   detail::read_lane<Width>(offer, lane)   the offer of lane `lane` % Width of this thread's group. For a whole wave
+//   detail::dynamic_shared_memory()         the launch's shared memory
+//   detail::dynamic_shared_address()        of that memory: a multiple of 128 from 0 to 1024
+//   detail::shared_at(address)              a pointer into that memory
 //   detail::has_async_copy(), start_async_copy(...), wait_for_async_copies()   16 bytes from global to shared memory
 //   detail::prefetch(pointer)               a hint to bring global memory into the cache
 //   detail::has_transposing_reads(), detail::transposing_read<ElementBytes>(address)   on the GPU that runs this

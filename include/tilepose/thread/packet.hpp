@@ -167,17 +167,20 @@ TILEPOSE_DEVICE packet<Bytes> pick_parts(const packet<Bytes> (&from)[Count], Sou
   return whole;
 }
 
-/// The 16 bytes from byte `place` % 16 on. Registers cannot be indexed, so the words move down in two steps.
-TILEPOSE_DEVICE packet<16> vector_across(packet<32> both, std::uint32_t place) {
+/// The `Bytes` bytes from byte `place` % (All - Bytes) on, which is a multiple of `Alignment`. Registers cannot be
+/// indexed, so the words move down in steps.
+template <int Bytes, int Alignment = 1, int All>
+TILEPOSE_DEVICE packet<Bytes> vector_across(packet<All> all, std::uint32_t place) {
   TILEPOSE_DETAIL_UNROLL
-  for (std::uint32_t by = 2; by > 0; by /= 2) {
+  for (std::uint32_t by = (All - Bytes) / 8; by > (Alignment - 1) / 4; by /= 2) {
     TILEPOSE_DETAIL_UNROLL
-    for (std::uint32_t w = 0; w < 4 + by; ++w)
-      both.words[w] = (place & 4 * by) != 0 ? both.words[w + by] : both.words[w];
+    for (std::uint32_t w = 0; w < Bytes / 4 + by; ++w)
+      all.words[w] = (place & 4 * by) != 0 ? all.words[w + by] : all.words[w];
   }
-  packet<16> vector{};
+  packet<Bytes> vector{};
   TILEPOSE_DETAIL_UNROLL
-  for (int w = 0; w < 4; ++w) vector.words[w] = word_across(both.words[w], both.words[w + 1], place);
+  for (int w = 0; w < Bytes / 4; ++w)
+    vector.words[w] = Alignment < 4 ? word_across(all.words[w], all.words[w + 1], place) : all.words[w];
   return vector;
 }
 

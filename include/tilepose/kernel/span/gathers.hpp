@@ -67,7 +67,7 @@ struct column_gather {
     const packet<chunk_bytes> chunks[] = {
         load_shared<chunk_bytes>(shared_at(tables.layout.swizzle(first))),
         load_shared<chunk_bytes>(shared_at(tables.layout.swizzle(first + chunk_bytes)))};
-    return vector_across(join_parts(chunks), from.phase);
+    return vector_across<widest_access>(join_parts(chunks), from.phase);
   }
 };
 

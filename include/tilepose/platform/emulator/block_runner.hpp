@@ -233,7 +233,7 @@ class block_runner {
   bool release_meetings() {
     if (!std::exchange(has_meetings_, false)) return false;
     for (unsigned first = 0; first < order_.size(); first += warpSize) {
-      const unsigned lanes = std::min<unsigned>(warpSize, order_.size() - first);
+      const unsigned lanes = std::min<unsigned>(warpSize, static_cast<unsigned>(order_.size()) - first);
       stopped_wave wave{&seats_[first], first};
       for (unsigned l = 0; l < lanes; ++l) {
         if (threads_[first + l]->now == state::at_meeting) wave.waiting |= only_lane(l);

@@ -1,0 +1,83 @@
+// Vectors that start off a boundary, moved in aligned accesses. Their addresses are multiples of `Alignment`.
+#pragma once
+
+#include "tilepose/thread/packet.hpp"
+
+TILEPOSE_NAMESPACE_BEGIN
+namespace detail {
+
+/// How far `address` is past a multiple of `Bytes`.
+template <int Bytes, int Alignment>
+TILEPOSE_DEVICE int past_boundary(std::uintptr_t address) {
+  return static_cast<int>(address & greater(Bytes - Alignment, 0));
+}
+
+/// The aligned words that hold a vector. Words of half a vector take fewer registers than two whole ones would.
+template <int Bytes, int Alignment>
+struct covering_words {
+  static constexpr int word_bytes = greater(Bytes / 2, 4);
+  static constexpr int count = Bytes / word_bytes + 1;
+
+  /// Loads the words that hold any of the first `wanted` bytes.
+  TILEPOSE_DEVICE static void load(packet<word_bytes>* words, const unsigned char* vector, int wanted) {
+    const int lead = past_boundary<word_bytes, Alignment>(address_of(vector));
+    const int end = wanted > 0 ? lead + wanted : 0;
+    TILEPOSE_DETAIL_UNROLL
+    for (int w = 0; w < count; ++w) {
+      if (w * word_bytes < end) words[w] = load_packet<word_bytes>(vector - lead + w * word_bytes);
+    }
+  }
+
+  TILEPOSE_DEVICE static packet<Bytes> vector_in(const packet<word_bytes>* words, const unsigned char* vector) {
+    packet<Bytes + word_bytes> all{};
+    TILEPOSE_DETAIL_UNROLL
+    for (int w = 0; w < count; ++w) set_part(all, w, words[w]);
+    return vector_across<Bytes, Alignment>(all, static_cast<std::uint32_t>(address_of(vector)));
+  }
+};
+
+/// The vector with zeros from byte `kept` on.
+template <int Bytes>
+TILEPOSE_DEVICE packet<Bytes> first_bytes(packet<Bytes> vector, int kept) {
+  TILEPOSE_DETAIL_UNROLL
+  for (int w = 0; w < Bytes / 4; ++w) {
+    vector.words[w] &= kept >= 4 * w + 4 ? ~0U : (1U << 8 * greater(kept - 4 * w, 0)) - 1;
+  }
+  return vector;
+}
+
+/// `Lanes` neighbouring lanes hold a stretch of a row, and pass its bytes back until each has an aligned vector. What
+/// is left at the two ends goes in pieces, one to a lane. So that the same lanes serve every row, they store as much as
+/// could be left, and a few bytes are written twice.
+///
+///     held       a a a a b b b b c c c c
+///     vectors  |. . . .|a b b b|b c c c|. . . .|
+///     pieces     a a a             c c c
+template <int Bytes, int Alignment, int Lanes>
+struct shifted_store {
+  static constexpr int end_pieces = Bytes / Alignment - 1;
+  static constexpr int turns = divide_up(2 * end_pieces, Lanes);
+  static constexpr bool beats_pieces = Bytes >= 4 && turns < end_pieces;
+
+  /// A whole wave calls this. Where `has_row`, the stretch's first `length` bytes are stored.
+  TILEPOSE_DEVICE static void run(unsigned char* address, const packet<Bytes>& own, int lane, int length,
+                                  bool has_row) {
+    const packet<Bytes> both[2] = {own, read_lane<Lanes>(own, lane + 1)};
+    const int head = past_boundary<Bytes, Alignment>(0 - address_of(address));
+    const packet<Bytes> aligned = vector_across<Bytes, Alignment>(join_parts(both), head);
+    if (has_row && head <= length - (lane + 1) * Bytes) store_packet(address + head, aligned);
+
+    TILEPOSE_DETAIL_UNROLL
+    for (int turn = 0; turn < turns; ++turn) {
+      const int n = turn * Lanes + lane;
+      const int at = n < end_pieces ? n * Alignment : length + (n - 2 * end_pieces) * Alignment;
+      packet<Bytes + 4> holder{};
+      set_part(holder, 0, read_lane<Lanes>(own, static_cast<unsigned>(at) / Bytes));
+      const packet<Alignment> piece = get_part<Alignment>(vector_across<4, Alignment>(holder, at), 0);
+      if (has_row && at >= 0 && at < length) store_packet(address + (at - lane * Bytes), piece);
+    }
+  }
+};
+
+}  // namespace detail
+TILEPOSE_NAMESPACE_END
