@@ -5,4 +5,5 @@
 #include "tilepose/device/blocked.hpp"
 #include "tilepose/device/grouped_transpose.hpp"
 #include "tilepose/device/permute.hpp"
+#include "tilepose/device/transpose_4bit.hpp"
 #include "tilepose/tile.hpp"

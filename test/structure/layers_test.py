@@ -8,8 +8,9 @@ LAYERS = ["platform", "core", "numeric", "layout", "thread", "block", "kernel", 
 
 # What each folder, or top-level header, may include. host/ is the check on the planner, so it never sees it.
 ALLOWED = {layer: LAYERS[:depth + 1] for depth, layer in enumerate(LAYERS)}
-ALLOWED["host"] = ["platform", "core", "host"]
+ALLOWED["host"] = ALLOWED["numeric"] + ["host"]
 ALLOWED["operations.hpp"] = ALLOWED["numeric"]
+ALLOWED["quantize.hpp"] = ALLOWED["device"]
 ALLOWED["tile.hpp"] = ALLOWED["block"]
 ALLOWED["tilepose.hpp"] = ALLOWED["device"] + ["tile.hpp"]
 

@@ -51,8 +51,11 @@ struct reduction_layout {
            n % across;
   }
 
-  /// The result that this thread works on in a turn. It may be past the last.
-  TILEPOSE_DEVICE static unsigned result_in(int turn) { return (turn * Map::threads + thread_rank()) / team; }
+  /// The result that this thread works on in a turn. It may be past the last. The remainder changes nothing, but it
+  /// tells the compiler which bits the turns share.
+  TILEPOSE_DEVICE static unsigned result_in(int turn) {
+    return (turn * Map::threads + thread_rank() % Map::threads) / team;
+  }
   TILEPOSE_DEVICE static bool owns_result_in(int turn) {
     return thread_rank() % team == 0 && ((turn + 1) * Map::threads <= results * team || result_in(turn) < results);
   }

@@ -79,10 +79,13 @@ TILEPOSE_DEVICE To same_vectors(const From& tile) {
   return result;
 }
 
+template <class To, class T, class Map>
+using recut_tile = mapped_tile<To, typename recut<Map, sizeof(T) * Map::patch_cols / sizeof(To)>::type>;
+
 /// The same bytes as elements of another size, and so in more columns or fewer.
 template <class To, class T, class Map>
-TILEPOSE_DEVICE auto recut_as(const mapped_tile<T, Map>& tile) {
-  return same_vectors<mapped_tile<To, typename recut<Map, sizeof(T) * Map::patch_cols / sizeof(To)>::type>>(tile);
+TILEPOSE_DEVICE recut_tile<To, T, Map> recut_as(const mapped_tile<T, Map>& tile) {
+  return same_vectors<recut_tile<To, T, Map>>(tile);
 }
 
 }  // namespace detail

@@ -90,10 +90,6 @@ class tile_window {
     for (int v = 0; v < Map::vectors; ++v) tile[v] = first_bytes(tile[v], bytes_inside(v));
   }
 
-  TILEPOSE_DEVICE static int clipped(std::int64_t left, int most) {
-    return static_cast<int>(greater(lesser(left, most), 0));
-  }
-
   /// Addresses count bytes: given arithmetic on a T*, nvcc 13 splits each vector store into words.
   [[nodiscard]] TILEPOSE_DEVICE byte* address(int v) const {
     const position offset = Map::vector_offset(v);

@@ -36,6 +36,10 @@ template <class T>
 TILEPOSE_HOST_DEVICE constexpr T round_up(T value, same_as<T> multiple) {
   return divide_up(value, multiple) * multiple;
 }
+/// Limited to 0 to `most`.
+TILEPOSE_HOST_DEVICE constexpr int clipped(std::int64_t value, int most) {
+  return static_cast<int>(greater(lesser(value, most), 0));
+}
 TILEPOSE_HOST_DEVICE constexpr bool is_power_of_two(std::uint64_t value) {
   return value != 0 && (value & (value - 1)) == 0;
 }

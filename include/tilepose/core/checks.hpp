@@ -101,6 +101,13 @@ inline status check_reach(const char* name, const index_list& extents, const ind
   return {};
 }
 
+/// For a grid with one block to a tile. The counts are at least 1.
+inline status check_tile_count(std::int64_t matrices, std::int64_t down, std::int64_t across) {
+  if (across <= max_grid_x / down / matrices) return {};
+  return failure(status_code::size_overflow, "these extents make %lld x %lld x %lld tiles; the limit is 2^31 - 1",
+                 printable(matrices), printable(down), printable(across));
+}
+
 /// Fills an empty list with the strides of a row-major tensor whose extents have passed check_extents.
 inline const index_list& dense_strides(const index_list& extents, index_list& strides) {
   for (std::size_t i = 0; i < extents.size(); ++i) strides.push_back(0);

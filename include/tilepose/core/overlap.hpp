@@ -13,7 +13,8 @@ inline constexpr int overlap_search_budget = 100000;
 constexpr const char* overlap_verdict(int budget) { return budget < 0 ? "may overlap" : "overlaps"; }
 
 /// The message gives strides in units of `stride_bytes`, as the caller did.
-inline status check_output_is_distinct(const move_problem& problem, std::int64_t stride_bytes) {
+inline status check_output_is_distinct(const move_problem& problem, std::int64_t stride_bytes,
+                                       const char* name = "out") {
   int budget = overlap_search_budget;
   std::int64_t below = 0;  // how far the axes with smaller strides reach
   for (int k = 0; k < problem.rank; ++k) {
@@ -26,7 +27,7 @@ inline status check_output_is_distinct(const move_problem& problem, std::int64_t
       for (int i = 0; i < k; ++i) sums.allow(problem.axes[i].out_stride, 2 * (problem.axes[i].extent - 1));
       if (sums.may_reach(below - stride - problem.out_bytes + 1, below - stride + problem.out_bytes - 1, budget)) {
         return failure(status_code::output_overlaps_itself,
-                       "out %s itself along the axis with extent %lld and stride %lld", overlap_verdict(budget),
+                       "%s %s itself along the axis with extent %lld and stride %lld", name, overlap_verdict(budget),
                        printable(extent), printable(problem.axes[k].out_stride / stride_bytes));
       }
     }
@@ -35,7 +36,8 @@ inline status check_output_is_distinct(const move_problem& problem, std::int64_t
   return {};
 }
 
-inline status check_buffers_are_apart(const move_problem& problem, const void* input, const void* output) {
+inline status check_buffers_are_apart(const move_problem& problem, const void* input, const void* output,
+                                      const char* in_name = "in", const char* out_name = "out") {
   const byte_range in = problem.in_range(base_of(input));
   const byte_range out = problem.out_range(base_of(output));
   if (!in.meets(out)) return {};
@@ -49,8 +51,8 @@ inline status check_buffers_are_apart(const move_problem& problem, const void* i
   int budget = overlap_search_budget;
   if (!sums.may_reach(distance - problem.in_bytes + 1, distance + problem.out_bytes - 1, budget)) return {};
   return failure(status_code::buffers_overlap,
-                 "in %s out (they are at %p and %p); a layout change cannot be done in place", overlap_verdict(budget),
-                 input, output);
+                 "%s %s %s (they are at %p and %p); a layout change cannot be done in place", in_name,
+                 overlap_verdict(budget), out_name, input, output);
 }
 
 }  // namespace detail

@@ -28,7 +28,11 @@ TILEPOSE_DEVICE packet<sizeof(T) * Count> cast_vector(ValueOf value_of) {
       if (narrow_pair_in_hardware<paired_cast<T>::format>(low, high, pairs[i].words[0])) continue;
       pairs[i].words[0] = cast_result<T>(low).bits | std::uint32_t{cast_result<T>(high).bits} << 8 * sizeof(T);
     }
-    vector = join_parts(pairs);
+    constexpr int pairs_in_word = 2 / sizeof(T);
+    TILEPOSE_DETAIL_UNROLL
+    for (int i = 0; i < Count / 2; ++i) {  // unlike a byte permute, this merges with the conversion
+      vector.words[i / pairs_in_word] |= pairs[i].words[0] << i % pairs_in_word * 16;
+    }
   } else {
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) set_part(vector, i, to_packet(cast_result<T>(value_of(i))));

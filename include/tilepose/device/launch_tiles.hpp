@@ -1,0 +1,46 @@
+// Launching a kernel that needs no plan, only a tile_grid.
+#pragma once
+
+#include "tilepose/device/dispatch.hpp"
+#include "tilepose/kernel/tile_grid.hpp"
+
+TILEPOSE_DETAIL_COMPACT_BEGIN
+namespace detail {
+
+/// The counts are at least 1.
+struct tile_work {
+  std::int64_t matrices, down, across;
+  const void* input;
+  std::int64_t input_bytes;
+  bool is_dense = true;  // only then is the input prefetched
+};
+
+template <class Kernel>
+status launch_tiles(Kernel kernel, const tile_work& work, const call_options& options) {
+  if (status count = check_tile_count(work.matrices, work.down, work.across); !count.ok()) return count;
+  const tuning& aim = options.planning.aim;
+  const std::int64_t tiles = work.matrices * work.down * work.across;
+  const std::int64_t most = lesser(options.planning.max_blocks, max_blocks(Kernel::threads));
+  kernel.grid = {fast_divisor::of(work.down), fast_divisor::of(work.across), 0};
+  for (std::int64_t first = 0; first < tiles; first += most) {
+    const auto blocks = static_cast<unsigned>(lesser(tiles - first, most));
+    if (options.description != nullptr) {
+      options.description->add({Kernel::name, 0, "", blocks, Kernel::threads}, entry_of<Kernel>());
+      continue;
+    }
+    const early_start early{static_cast<const unsigned char*>(work.input),
+                            static_cast<std::uint32_t>(lesser(work.input_bytes, work.is_dense ? aim.early_bytes : 0)) /
+                                early_start::line_bytes,
+                            blocks - lesser(blocks, aim.signalling_threads / Kernel::threads)};
+    const launch_turn turn =
+        launch_turn::of(early, plan_deal(blocks, Kernel::threads, size_of(work.input_bytes, aim), aim));
+    kernel.grid.first = static_cast<std::uint32_t>(first);
+    const char* error =
+        launch_dependent<dependent_entry<Kernel>>(blocks, Kernel::threads, 0, options.stream, turn, kernel);
+    if (error != nullptr) return launch_result(error);
+  }
+  return {};
+}
+
+}  // namespace detail
+TILEPOSE_DETAIL_COMPACT_END

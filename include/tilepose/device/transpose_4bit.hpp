@@ -1,0 +1,49 @@
+// The host call for matrices of 4-bit elements.
+#pragma once
+
+#include "tilepose/device/launch_tiles.hpp"
+#include "tilepose/kernel/nibble_kernel.hpp"
+
+TILEPOSE_DETAIL_COMPACT_BEGIN
+namespace detail {
+
+using nibble_policy = transpose_policy<block_tile<128, 128>, thread_tile<8, 8>, vector_bytes<8, 8>>;
+
+template <class Policy = nibble_policy>
+status run_transpose_4bit(const void* in, void* out, const index_list& extents, const call_options& options) {
+  if (extents.size() != 3) {
+    return failure(status_code::shape_mismatch,
+                   "extents has %zu values; batched_transpose_4bit takes {batch, rows, cols}", extents.size());
+  }
+  if (status shape = check_extents("extents", extents, 1); !shape.ok() || is_empty(extents)) return shape;
+  const nibble_matrices all{static_cast<const std::uint8_t*>(in), static_cast<std::uint8_t*>(out), extents[0],
+                            extents[1], extents[2]};
+  const index_list bytes{(all.elements() - 1) / 2 + 1};
+  const checked_request memory(argument_of(all.in, &bytes), argument_of(all.out), {0});
+  if (!memory.has_work()) return memory.verdict();
+
+  using masked = nibble_kernel<Policy, edges::masked>;
+  const tile_work tiles{all.batch, divide_up(all.rows, masked::side), divide_up(all.cols, masked::side), in, bytes[0]};
+  constexpr int least_tile_elements = masked::side * masked::side / 8;
+  if (all.rows * all.cols / (tiles.down * tiles.across) < least_tile_elements) {
+    using gather = gather_kernel<Policy::store_bytes>;
+    return launch_tiles(gather{all, {}}, {divide_up(all.elements(), gather::elements), 1, 1, in, bytes[0]}, options);
+  }
+  const bool aligned = (2 * address_of(in) | all.cols) % (2 * Policy::load_bytes) == 0 &&
+                       (2 * address_of(out) | all.rows) % (2 * Policy::store_bytes) == 0;
+  return aligned ? launch_tiles(nibble_kernel<Policy, edges::whole_vectors>{all, {}}, tiles, options)
+                 : launch_tiles(masked{all, {}}, tiles, options);
+}
+
+}  // namespace detail
+
+/// out[b][c][r] = in[b][r][c], with `extents` {batch, rows, cols} in elements. Two go to a byte, the first in the low
+/// half, packed over the whole batch. A last spare half is written as 0.
+///
+/// It is a template only so that a file which does not call it does not compile its kernels.
+template <class Policy = detail::nibble_policy>
+status batched_transpose_4bit(const void* in, void* out, const index_list& extents, stream_t stream = nullptr) {
+  return detail::run_transpose_4bit<Policy>(in, out, extents, detail::call_options(stream));
+}
+
+TILEPOSE_DETAIL_COMPACT_END
