@@ -11,12 +11,14 @@ tilepose_add_library(tile_benchmark_harness
 
 if(TILEPOSE_BENCHMARK_FUSED)
   set(fused_sources fused_moves.cpp)
+  set(fused_libraries tile_benchmark_packing)
+  tilepose_add_library(tile_benchmark_packing SOURCES packing_moves.cpp LIBRARIES tile_benchmark_cases)
   set_source_files_properties(runner.cpp PROPERTIES COMPILE_DEFINITIONS TILEPOSE_BENCHMARK_FUSED)
 endif()
 tilepose_add_program(tile_benchmark
   SOURCES plain_moves.cpp ${fused_sources} main.cpp planning_time.cpp runner.cpp variant.cpp
   HOST_SOURCES options.cpp
-  LIBRARIES tile_benchmark_harness CLI11::CLI11)
+  LIBRARIES tile_benchmark_harness ${fused_libraries} CLI11::CLI11)
 
 # On the emulator it takes small matrices, and serves as a test.
 tilepose_add_program(example_time_five_line_kernel SOURCES time_five_line_kernel.cpp)

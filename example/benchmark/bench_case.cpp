@@ -69,6 +69,8 @@ std::int64_t bytes_read_from(const side& view) {
   return pieces > all / piece ? all : piece * pieces;
 }
 
+side of_bytes(std::int64_t count) { return {{count}, {1}, 1, count, count}; }
+
 void validate_strides(const bench_case& c) {
   require(c.strides.size() == c.shape.size(), "strides must have one number for each extent of shape");
   require(c.padding == 0 && !is_group(c), "strides go neither with padding nor with ops grouped and ungrouped");
@@ -119,13 +121,36 @@ void validate(const bench_case& c) {
   require(!is_group(c) || (bytes == 2 && c.perm == indices{0, 2, 1} && c.shape[0] > 1 && c.shape[0] <= most_matrices),
           "ops grouped and ungrouped need a 2-byte dtype, perm 0-2-1 and 2 to 100000 matrices");
   require(c.op != operation::ungrouped || c.timed == timing::stream, "op ungrouped needs timing stream");
+  require(!packs(c.op) || (c.perm == indices{1, 0} && c.strides.empty() && c.offset == 0),
+          "ops transpose_4bit and quantize_* need perm 1-0, and neither strides nor an offset");
+  require(c.op != operation::transpose_4bit || c.dtype == "uint8", "op transpose_4bit needs dtype uint8");
+  require(!quantizes(c.op) || c.dtype == "bf16", "ops quantize_* need dtype bf16");
+}
+
+indices quantized_parts(const bench_case& c) {
+  struct format {
+    std::int64_t numbers_in_byte, block_rows, block_cols, scale_bytes;
+  };
+  constexpr std::array<format, 6> formats{
+      {{1, 1, 1, 0}, {1, 128, 128, 4}, {1, 1, 128, 4}, {1, 1, 32, 1}, {2, 1, 32, 1}, {2, 1, 16, 1}}};
+  const format& f = formats.at(static_cast<std::size_t>(c.op) - static_cast<std::size_t>(operation::quantize_tensor));
+  const auto pieces = [](std::int64_t count, std::int64_t size) { return (count + size - 1) / size; };
+  indices starts{0};
+  const auto add = [&](std::int64_t bytes) { starts.push_back(starts.back() + (pieces(bytes, 256) * 256)); };
+  for (const auto& [rows, cols] : {std::pair(c.shape[0], c.shape[1]), std::pair(c.shape[1], c.shape[0])}) {
+    add(rows * pieces(cols, f.numbers_in_byte));
+    add(pieces(rows, f.block_rows) * pieces(cols, f.block_cols) * f.scale_bytes);
+  }
+  return starts;
 }
 
 side input_of(const bench_case& c) {
+  if (c.op == operation::transpose_4bit) return of_bytes(((c.shape[0] * c.shape[1]) + 1) / 2);
   return c.strides.empty() ? lay_out(c, c.shape, element_bytes(c.dtype)) : view_of(c);
 }
 
 side output_of(const bench_case& c) {
+  if (packs(c.op)) return quantizes(c.op) ? of_bytes(quantized_parts(c).back()) : input_of(c);
   indices extents;
   for (const std::int64_t axis : c.perm) extents.push_back(c.shape[axis]);
   if (c.op == operation::pad_8) extents.back() = (extents.back() + 7) / 8 * 8;

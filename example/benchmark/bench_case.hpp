@@ -17,7 +17,19 @@ enum class operation : std::uint8_t {
   pad_8,      ///< the output's last axis is filled with zeros up to a multiple of 8
   grouped,    ///< shape is matrices x most rows x columns; one call for matrices of different heights
   ungrouped,  ///< the same matrices, one call each, replayed from a graph
+  // The rest take one matrix, with perm 1-0.
+  transpose_4bit,   ///< the shape counts 4-bit elements, and the dtype is uint8
+  quantize_tensor,  ///< this and the rest quantise bf16 to both outputs, with E4M3 for fp8 and row-major scales
+  quantize_128x128,
+  quantize_1x128,
+  quantize_mxfp8,
+  quantize_mxfp4,
+  quantize_nvfp4,
 };
+
+constexpr bool quantizes(operation op) { return op >= operation::quantize_tensor; }
+/// Whether the output is no tensor of whole elements.
+constexpr bool packs(operation op) { return op >= operation::transpose_4bit; }
 
 /// How a case is timed, and against what.
 enum class timing : std::uint8_t {
@@ -58,6 +70,10 @@ struct side {
 };
 side input_of(const bench_case& c);
 side output_of(const bench_case& c);
+
+/// Where each part of a quantising case's output starts, in bytes: the codes, their scales, and the same two of the
+/// transpose. The last is the end.
+indices quantized_parts(const bench_case& c);
 
 /// Bytes read plus bytes written. Of a view, each byte counts once, and so does any gap that is too short to skip.
 std::int64_t bytes_moved(const bench_case& c);

@@ -1,4 +1,4 @@
-// The calls that are timed. The library's kernels are instantiated in plain_moves.cpp and fused_moves.cpp alone.
+// The calls that are timed. The library's kernels are instantiated in the *_moves.cpp files alone.
 #pragma once
 
 #include <cstddef>
@@ -38,10 +38,14 @@ enum class memo : std::uint8_t { unused, used };
 /// Checks and plans a plain move for the current device, and launches nothing.
 call planning_call(const bench_case& c, memo plans);
 
-/// For every operation but `move`.
+/// For every operation but `move` and those that pack.
 call fused_call(const bench_case& c, const operands& on);
 /// What that call should make of each input value. Empty if it only moves bits.
 std::vector<conversion> expected_conversions(const bench_case& c);
+
+call packing_call(const bench_case& c, const operands& on);
+/// Checks the first, the middle and the last rows of each output on the host. Empty if they are right.
+std::string find_packing_error(const bench_case& c, const operands& on);
 
 /// Single elements through a 32x33 tile, as tutorials teach it. Empty if one grid cannot hold a block per tile.
 call textbook_call(const batched_shape& shape, int element_bytes, const operands& on);

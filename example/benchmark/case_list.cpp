@@ -15,7 +15,10 @@ namespace tile_benchmark {
 namespace {
 
 // In the order of the enumerators.
-constexpr std::array operation_names{"move", "normalize", "scale_fp8", "pad_8", "grouped", "ungrouped"};
+constexpr std::array operation_names{
+    "move",           "normalize",       "scale_fp8",        "pad_8",          "grouped",        "ungrouped",
+    "transpose_4bit", "quantize_tensor", "quantize_128x128", "quantize_1x128", "quantize_mxfp8", "quantize_mxfp4",
+    "quantize_nvfp4"};
 constexpr std::array timing_names{"stream", "graph", "host", "cold"};
 
 using cells = std::vector<std::string>;

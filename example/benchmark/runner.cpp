@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
+#include <utility>
 
 namespace tile_benchmark {
 namespace {
@@ -48,7 +49,7 @@ call prepare(const bench_case& c, entry_point entry, const operands& on) {
   if (entry == entry_point::library) {
     if (c.op == operation::move) return permute_call(c, on);
 #ifdef TILEPOSE_BENCHMARK_FUSED
-    return fused_call(c, on);
+    return packs(c.op) ? packing_call(c, on) : fused_call(c, on);
 #endif
   }
   if (entry == entry_point::raw) return c.op == operation::move ? raw_call(c, on) : nullptr;
@@ -58,11 +59,13 @@ call prepare(const bench_case& c, entry_point entry, const operands& on) {
   return make(*shape, element_bytes(c.dtype), on);
 }
 
-std::vector<conversion> conversions_of([[maybe_unused]] const bench_case& c) {
+std::string find_error(verifier& checker, const bench_case& c, const operands& on) {
+  const auto* out = static_cast<const std::uint8_t*>(on.out);
 #ifdef TILEPOSE_BENCHMARK_FUSED
-  return expected_conversions(c);
+  const std::string error = checker.find_error(c, out, expected_conversions(c));
+  return error.empty() && packs(c.op) ? find_packing_error(c, on) : error;
 #else
-  return {};
+  return checker.find_error(c, out, {});
 #endif
 }
 
@@ -121,10 +124,12 @@ void runner::check_and_time(const bench_case& c, const variant& how, measurement
     result.note = how.entry == entry_point::library ? "built without TILEPOSE_BENCHMARK_FUSED" : "does not apply";
     return;
   }
+  const pattern wanted = quantizes(c.op) ? pattern::numbers : pattern::bits;
+  if (std::exchange(pattern_, wanted) != wanted) fill_with_pattern(input_, stream_.get(), wanted);
   result.choice = describe(c, how.entry, on, options);
   verifier_.poison(c, out);
   run();
-  result.note = verifier_.find_error(c, out, conversions_of(c));
+  result.note = find_error(verifier_, c, on);
   if (!result.note.empty()) {
     result.result = verdict::wrong;
     return;

@@ -30,6 +30,7 @@ class runner {
   runtime::stream stream_;
   tilepose::device_buffer<std::uint8_t> input_;
   tilepose::device_buffer<std::uint8_t> output_;
+  pattern pattern_ = pattern::bits;  ///< of the input
   verifier verifier_;
   stopwatch stopwatch_;
   std::map<std::pair<std::size_t, timing>, double> copy_ms_;  ///< by bytes and timing

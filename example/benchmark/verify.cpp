@@ -18,16 +18,8 @@ dim3 grid_for(std::uint64_t items) {
 TILEPOSE_DEVICE std::uint64_t first_item() { return (std::uint64_t{blockIdx.x} * block_threads) + threadIdx.x; }
 TILEPOSE_DEVICE std::uint64_t item_step() { return std::uint64_t{gridDim.x} * block_threads; }
 
-/// The SplitMix64 generator's output for a position.
-TILEPOSE_DEVICE std::uint64_t pattern_word(std::uint64_t position) {
-  std::uint64_t word = (position + 1) * 0x9E3779B97F4A7C15U;
-  word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9U;
-  word = (word ^ (word >> 27)) * 0x94D049BB133111EBU;
-  return word ^ (word >> 31);
-}
-
-__global__ void fill_kernel(std::uint64_t* words, std::uint64_t count) {
-  for (std::uint64_t i = first_item(); i < count; i += item_step()) words[i] = pattern_word(i);
+__global__ void fill_kernel(std::uint64_t* words, std::uint64_t count, pattern kind) {
+  for (std::uint64_t i = first_item(); i < count; i += item_step()) words[i] = pattern_word(i, kind);
 }
 
 struct axis {
@@ -117,10 +109,10 @@ expectation one_matrix(std::uint64_t in_start, std::uint64_t rows, std::uint64_t
 
 }  // namespace
 
-void fill_with_pattern(tilepose::device_buffer<std::uint8_t>& input, tilepose::stream_t stream) {
+void fill_with_pattern(tilepose::device_buffer<std::uint8_t>& input, tilepose::stream_t stream, pattern kind) {
   const std::uint64_t words = input.size() / 8;
   throw_if_failed(tilepose::launch(fill_kernel, grid_for(words), dim3(block_threads), stream,
-                                   reinterpret_cast<std::uint64_t*>(input.data()), words));
+                                   reinterpret_cast<std::uint64_t*>(input.data()), words, kind));
 }
 
 void verifier::poison(const bench_case& c, std::uint8_t* out) const {
@@ -153,7 +145,7 @@ std::string verifier::find_error(const bench_case& c, const std::uint8_t* out,
       check(out + (2 * start), 2, one_matrix(c.offset + start, rows, c.shape[2]));
       start += rows * c.shape[2];
     }
-  } else {
+  } else if (!packs(c.op)) {
     check(out, written.element_bytes, whole_tensor(c, table.data()));
   }
 

@@ -51,7 +51,7 @@ def case_of(row: Row) -> Case:
     if row["strides"]:  # an apostrophe keeps a first minus from reading as a formula
         strides = tuple(int(stride) for stride in row["strides"].lstrip("'").split("x"))
         return Case(tuple(shape), tuple(perm), row["dtype"], row["op"], row["timing"], strides)
-    if row["op"] != "grouped":
+    if row["op"] in ("move", "normalize", "scale_fp8", "pad_8"):
         shape, perm = merge_axes(shape, perm, {"normalize": len(shape) - 1, "pad_8": perm[-1]}.get(row["op"]))
     return Case(tuple(shape), tuple(perm), row["dtype"], row["op"], row["timing"])
 

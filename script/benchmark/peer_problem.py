@@ -7,6 +7,7 @@ from typing import Callable
 import torch
 
 from peer_case import Case, group_rows
+from peer_packing import Tensors, quantize, transpose_4bit
 
 DEVICE = "cuda"  # PyTorch's name for AMD GPUs too
 ROUNDS = 5
@@ -20,8 +21,6 @@ TYPES = {
     "int16": torch.int16, "fp32": torch.float32, "int32": torch.int32, "fp64": torch.float64, "int64": torch.int64,
     "complex64": torch.complex64, "complex128": torch.complex128,
 }
-
-Tensors = list[torch.Tensor]
 
 
 class WrongResult(Exception):
@@ -40,6 +39,8 @@ def random_tensor(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
 def inputs_of(case: Case) -> Tensors:
     if case.op == "grouped":
         return [random_tensor((rows, case.shape[2]), TYPES[case.dtype]) for rows in group_rows(case) if rows]
+    if case.op == "transpose_4bit":
+        return [random_tensor(((case.span + 1) // 2,), torch.uint8)]
     inputs = [random_tensor((case.span,) if case.strides else case.shape, TYPES[case.dtype])]
     if case.op == "normalize":  # the constants of example/benchmark/fused_moves.cpp
         channel = torch.arange(case.shape[-1], dtype=torch.float32, device=DEVICE)
@@ -49,6 +50,10 @@ def inputs_of(case: Case) -> Tensors:
 
 def torch_function(case: Case) -> Callable[..., Tensors]:
     """The case as a PyTorch user writes it."""
+    if case.op == "transpose_4bit":
+        return lambda x: transpose_4bit(x, *case.shape)
+    if case.op.startswith("quantize"):
+        return lambda x: quantize(x, case.op)
     perm = case.perm
     padding = -case.shape[perm[-1]] % 8
     flipped = [axis for axis, stride in enumerate(case.strides) if stride < 0]
@@ -82,6 +87,17 @@ def torch_function(case: Case) -> Callable[..., Tensors]:
 
 def as_bytes(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.view(-1).view(torch.uint8)
+
+
+def equal_bytes(a: torch.Tensor, b: torch.Tensor) -> bool:
+    return bool(torch.equal(as_bytes(a), as_bytes(b)))
+
+
+def nearly_equal(a: torch.Tensor, b: torch.Tensor) -> bool:
+    """A compiler's division may be a last bit off, and then a few ties round the other way."""
+    if a.dtype == torch.float32:
+        return bool(torch.allclose(a, b, rtol=1e-6, atol=0))
+    return bool((as_bytes(a) != as_bytes(b)).sum() <= a.numel() // 50)
 
 
 def time_ms(work: Callable[[], object], repeats: int = REPEATS) -> float:
@@ -124,7 +140,8 @@ class Problem:
         if len(outputs) != len(self.expected):
             raise WrongResult("another number of outputs")
         for output, expected in zip(outputs, self.expected):
-            if not output.is_contiguous() or not torch.equal(as_bytes(output), as_bytes(expected)):
+            same = nearly_equal if self.case.op.startswith("quantize") else equal_bytes
+            if not output.is_contiguous() or not same(output, expected):
                 raise WrongResult("bytes differ from eager PyTorch's")
 
     def bytes_moved(self) -> int:

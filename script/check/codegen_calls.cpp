@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "tilepose/operations.hpp"
+#include "tilepose/quantize.hpp"
 #include "tilepose/tilepose.hpp"
 
 #ifdef TILEPOSE_PLATFORM_HIP
@@ -48,6 +49,17 @@ bool operations() {
          call<std::uint8_t, float>(cast_to<float>{}) && call<double, float>(cast_to<float>{}) &&
          call<bfloat16, float8_e4m3>(scale_to<float8_e4m3>{}) && call<float>(axpby<float>{}) &&
          call<float>(largest_operation{});
+}
+
+template <class In, class Recipe>
+bool quantize() {
+  return quantize_transpose(static_cast<const In*>(nullptr), {2, 3}, Recipe{}, {}, {}).ok();
+}
+
+bool packings() {
+  return batched_transpose_4bit(nullptr, nullptr, {1, 2, 3}).ok() &&
+         quantize<__half, recipe::per_tensor<float8_e4m3_fnuz>>() && quantize<bfloat16, recipe::mx<float8_e4m3>>() &&
+         quantize<float, recipe::nvfp4>();
 }
 
 /// One element through an operation, as every kernel passes it.

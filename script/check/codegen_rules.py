@@ -4,7 +4,8 @@ import re
 from machine_code import Instruction, Kernel
 
 LDS_KIB = {"gfx90a": 64, "gfx942": 64, "gfx950": 160, "gfx1100": 64, "gfx1201": 64, "sm_90": 48}
-FAMILIES = ["tile", "channel", "plane", "word", "byte", "span", "direct", "grouped", "conversion"]
+FAMILIES = ["tile", "channel", "plane", "word", "byte", "span", "direct", "grouped", "nibble", "gather", "quantize",
+            "conversion"]
 ARGUMENT_BYTES = 4096
 LEAST_WAVES = 16
 
@@ -81,11 +82,18 @@ def streams(kernel: Kernel, access: str) -> set[bool]:
     return {is_non_temporal(each) for each in kernel.instructions if each.mnemonic.startswith(f"global_{access}")}
 
 
-def conversion_faults(kernel: Kernel, target: str) -> list[str]:
+def formats_of(kernel: Kernel) -> tuple[int, int]:
+    """The number formats that it widens and rounds to, or -1. NVFP4 does both with its E4M3 scales."""
+    if "recipe::nvfp4" in kernel.name:
+        return 2, 2
     number = r"(?:small_float<\(number_format\)(\d)[^>]*>|[^,<]+)"
-    sides = re.search(f"(?:element_hook|conversion_kernel)<{number},{number},", kernel.name)
-    formats = sides.groups() if sides else (None, None)
-    source, result = (CONVERSIONS.get((target, int(each or -1)), ("", "")) for each in formats)
+    sides = re.search(rf"(?:element_hook|conversion_kernel|quantize_kernel)<{number},(?:recipe::\w+<)?{number}[,>]",
+                      kernel.name)
+    return (int(sides[1] or -1), int(sides[2] or -1)) if sides else (-1, -1)
+
+
+def conversion_faults(kernel: Kernel, target: str) -> list[str]:
+    source, result = (CONVERSIONS.get((target, each), ("", "")) for each in formats_of(kernel))
     wanted = [] if "keep_bits" in kernel.name else [each for each in (source[1], result[0]) if each]
     faults = [f"does not convert with {each.removesuffix('.*')}" for each in wanted if not kernel.count(each)]
     return faults + [f"uses {each.removesuffix('.*')} on another encoding" for each in FP8 + BF8
@@ -95,11 +103,12 @@ def conversion_faults(kernel: Kernel, target: str) -> list[str]:
 def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
     should_transpose = target == "gfx950" and asks_for_transposing_reads(kernel)
     runs_on_gfx942 = target == "gfx942" and not asks_for_transposing_reads(kernel)
-    may_stream = kernel.family in ("tile", "byte", "span", "grouped", "direct")
+    may_stream = kernel.family in ("tile", "byte", "span", "grouped", "direct", "nibble", "quantize")
     loads_only_vectors = moves_bits(kernel) and kernel.family in ("tile", "byte", "span")
     late_loads = loads_after_a_wait(kernel, False) + loads_after_a_wait(kernel, True)
+    has_several_ways_to_load = "(edges)0" in kernel.name  # masked, and a listing does not tell them apart
     return {
-        "waits before it has issued all its loads": late_loads > 0,
+        "waits before it has issued all its loads": late_loads > 0 and not has_several_ways_to_load,
         "merges arithmetic into a conversion, which turns -0 into +0": kernel.count(r"v_(fma|mad)_mix(lo|hi).*") > 0,
         f"keeps fewer than {LEAST_WAVES} waves on a unit": runs_on_gfx942 and waves_on_gfx942(kernel) < LEAST_WAVES,
         f"takes over {ARGUMENT_BYTES} bytes of arguments": kernel.argument_bytes > ARGUMENT_BYTES,
@@ -127,7 +136,7 @@ def faults_of(kernel: Kernel, target: str) -> list[str]:
     rules = {
         "has no 16-byte global load": has_wide_vectors(kernel) and kernel.count(WIDE_LOAD) == 0,
         "has no 16-byte global store": has_wide_vectors(kernel) and kernel.count(WIDE_STORE) == 0,
-        "has no LDS read": kernel.family not in ("direct", "conversion") and kernel.count(SHARED_READ) == 0,
+        "has no LDS read": kernel.family not in ("direct", "gather", "conversion") and kernel.count(SHARED_READ) == 0,
         "uses scratch": kernel.scratch_bytes > 0,
         f"needs over {LDS_KIB[target]} KiB of LDS": kernel.lds_bytes > LDS_KIB[target] << 10,
         **(nvidia_faults(kernel) if target == "sm_90" else amd_faults(kernel, target)),

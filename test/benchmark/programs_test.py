@@ -55,7 +55,7 @@ class Benchmark(WithFolder):
     def test_every_kind_of_case_is_right_under_every_variant(self) -> None:
         self.benchmark(CASES, "--textbook", "--batched", "--raw", "--csv", self.csv, *ONCE)
         rows = {(row["name"], row["variant"]): row for row in self.rows()}
-        self.assertEqual(len(rows), 16 * 4)
+        self.assertEqual(len(rows), 23 * 4)
         for (name, variant), row in rows.items():
             if variant == "tilepose" and "TILEPOSE_BENCHMARK_FUSED" not in row["note"]:
                 self.assertEqual(row["result"], "ok", name)

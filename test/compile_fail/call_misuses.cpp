@@ -5,6 +5,7 @@
 #include "tilepose/host/device_buffer.hpp"
 #include "tilepose/host/reference_permute.hpp"
 #include "tilepose/operations.hpp"
+#include "tilepose/quantize.hpp"
 #include "tilepose/tilepose.hpp"
 
 using namespace tilepose;
@@ -56,6 +57,12 @@ status misuse([[maybe_unused]] const float* in, [[maybe_unused]] float* out, [[m
   return permute(pairs, pairs, {2, 3}, {1, 0}, conjugated());
 #elif defined(CONJUGATE_AROUND_PADDING)  // put conjugated.. inside padded
   return permute(in, out, {2, 3}, {1, 0}, conjugated(padded(1, 4, 0.0F)));
+#elif defined(QUANTIZE_DOUBLES)          // quantize_transpose takes float, float16 or bfloat16
+  return quantize_transpose(static_cast<const double*>(nullptr), {2, 3}, recipe::nvfp4{}, {}, {});
+#elif defined(QUANTIZE_TO_HALVES)        // one of the four saturating fp8 types
+  return quantize_transpose(in, {2, 3}, recipe::mx<float16>{}, {}, {});
+#elif defined(QUANTIZE_IN_ODD_BLOCKS)    // 1 to 128 rows and 8 to 128 columns
+  return quantize_transpose(in, {2, 3}, recipe::per_block<float8_e4m3, 1, 48>{}, {}, {});
 #elif defined(BUFFER_OF_STRINGS)         // device_buffer needs a trivially copyable element type
   const device_buffer<std::string> buffer(1);
   return {};

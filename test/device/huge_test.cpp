@@ -78,6 +78,9 @@ TILEPOSE_DEVICE std::uint8_t pattern_at(std::uint64_t byte) {
 TILEPOSE_DEVICE std::uint64_t first_item() { return std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 TILEPOSE_DEVICE std::uint64_t item_step() { return std::uint64_t{gridDim.x} * blockDim.x; }
 
+dim3 pattern_grid() { return {is_emulated() ? 1U : 4096U}; }
+dim3 pattern_block() { return {is_emulated() ? 1U : 256U}; }
+
 __global__ void write_pattern(std::uint8_t* in, std::uint8_t* out, std::uint64_t count) {
   for (std::uint64_t i = first_item(); i < count; i += item_step()) {
     in[i] = pattern_at(i);
@@ -104,8 +107,7 @@ void expect_dense_transpose(std::size_t size, const indices& shape, const device
   std::uint64_t wrong = 0;
   tilepose::device_buffer<std::uint64_t> report(1);
   report.copy_from(&wrong);
-  const dim3 grid(is_emulated() ? 1 : 4096);
-  const dim3 block(is_emulated() ? 1 : 256);
+  const dim3 grid = pattern_grid(), block = pattern_block();
   ASSERT_TRUE(tilepose::launch(write_pattern, grid, block, nullptr, in.data(), out.data(), count * size).ok());
   const outcome result = call({in.data(), shape, {}}, {out.data(), {}, {}});
   ASSERT_TRUE(result.ok()) << result.message;
@@ -143,6 +145,24 @@ TEST_F(HugeDense, MoreThan2To32Elements) {
                                indices{1, 1431655777, 3}, indices{286331161, 3, 5}, indices{1, 2, 2 * two_to_30 + 11},
                                indices{1, 2 * two_to_30 + 11, 2}, indices{1, 1, 4 * two_to_30 + 15}}) {
     expect_batched_transpose(1, shape);
+  }
+}
+
+TEST_F(HugeDense, MoreThan2To32FourBitElements) {
+  for (const indices& shape : {indices{3, 46349, 46351}, indices{1, 65552, 65568}, indices{1, 1431655777, 3}}) {
+    const std::int64_t rows = shape[1], cols = shape[2], count = product(shape), size = (count + 1) / 2;
+    const guarded_buffer in(size, {}, guarded_buffer::role::input);
+    const guarded_buffer out(size, {}, guarded_buffer::role::output);
+    ASSERT_TRUE(
+        tilepose::launch(write_pattern, pattern_grid(), pattern_block(), nullptr, in.data(), out.data(), size).ok());
+    ASSERT_TRUE(transpose_4bit(in.data(), out.data(), shape).ok());
+    const auto element = [](const guarded_buffer& buffer, std::int64_t n) {
+      return buffer.read(n / 2, 1)[0] >> n % 2 * 4 & 0xf;
+    };
+    for (std::int64_t n = count - 1; n >= 0; n -= count / 1009) {
+      ASSERT_EQ(element(out, n), element(in, (n / rows / cols * rows + n % rows) * cols + n / rows % cols)) << n;
+    }
+    EXPECT_TRUE(out.guards_intact());
   }
 }
 

@@ -53,8 +53,11 @@ void check_every_call(void* stream, const wrapper& wrap) {
       };
       EXPECT_TRUE(check.moves(type, dense(shape), dense(permuted(shape, axes)), axes, wrapped)) << "call " << i;
     }
+    EXPECT_TRUE(check.transposes_4bit(shape, [&](const view& in, const view& out) {
+      return wrap([&] { return transpose_4bit(in.data, out.data, shape); }, out, out.extents[0]);
+    }));
   }
-  EXPECT_TRUE(check.reached({"tile", "word", "channel", "plane", "span", "direct"}));
+  EXPECT_TRUE(check.reached({"tile", "word", "channel", "plane", "span", "direct", "nibble", "gather"}));
 }
 
 #ifdef TILEPOSE_PLATFORM_EMULATOR

@@ -2,36 +2,13 @@
 #include <gtest/gtest.h>
 
 #include "support/checks.hpp"
-#include "support/recorded.hpp"
 
 namespace support {
 namespace {
 
-outcome transpose_4bit(const void* in, void* out, const tilepose::index_list& extents) {
-  return recorded([&](tilepose::stream_t on) { return tilepose::batched_transpose_4bit(in, out, extents, on); },
-                  [&](const detail::call_options& how) { return detail::run_transpose_4bit(in, out, extents, how); });
-}
-
-bytes transposed(const bytes& in, const indices& shape) {
-  bytes out(in.size());
-  const std::int64_t rows = shape[1], cols = shape[2];
-  for (std::int64_t from = 0; from < product(shape); ++from) {
-    const std::int64_t to = from - from % (rows * cols) + from % cols * rows + from / cols % rows;
-    out[to / 2] |= (in[from / 2] >> from % 2 * 4 & 0xf) << to % 2 * 4;
-  }
-  return out;
-}
-
 testing::AssertionResult transposes(checker& check, const indices& shape, placement in = {}, placement out = {}) {
-  const indices size{(product(shape) + 1) / 2};
-  const auto reference = [&](const view& from, const view& to) {
-    const auto* first = static_cast<const std::uint8_t*>(from.data);
-    const bytes expected = transposed(bytes(first, first + size[0]), shape);
-    std::copy(expected.begin(), expected.end(), static_cast<std::uint8_t*>(to.data));
-  };
   const auto call = [&](const view& from, const view& to) { return transpose_4bit(from.data, to.data, shape); };
-  return check.compare(dense(size, in), 1, dense(size, out), 1, call, reference)
-         << " for " << testing::PrintToString(shape);
+  return check.transposes_4bit(shape, call, in, out);
 }
 
 TEST(Transpose4Bit, PutsTheFirstElementInTheLowHalf) {

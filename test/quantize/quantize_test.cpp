@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 
@@ -88,6 +89,30 @@ TEST(QuantizeLayout, SquareBlocksTakeTheTiledLayoutsToo) {
   quantize_trial trial{recipe_named("squares_from_fp16"), extents, varied_values(choose, extents)};
   trial.outputs[0].order = scale_order::cublas_tiles;
   EXPECT_TRUE(trial.run());
+}
+
+// The input is one row again and again, so a few rows of the outputs say what all must be.
+TEST(HugeQuantize, MoreThan2To32Elements) {
+  if (is_emulated() && std::getenv("TILEPOSE_TEST_HUGE") == nullptr) {
+    GTEST_SKIP() << "takes minutes on the emulator: set TILEPOSE_TEST_HUGE=1";
+  }
+  if (free_device_memory() < std::size_t{10} << 30) GTEST_SKIP() << "needs 10 GiB of memory";
+  constexpr std::int64_t rows = 65568, cols = 65600, blocks = cols / 32, blocks_t = rows / 32;
+  chooser choose(3);
+  quantize_trial one_row{recipe_named("mxfp8"), {1, 1, cols}, varied_values(choose, {1, 1, cols})};
+  ASSERT_TRUE(one_row.run());
+  bytes row(2 * cols);
+  for (std::int64_t c = 0; c < cols; ++c) one_row.recipe.set_input(&row[2 * c], one_row.values[c]);
+  const guarded_buffer in(row, {}, guarded_buffer::role::input);
+  const auto output = [](std::int64_t size) { return guarded_buffer(size, {}, guarded_buffer::role::output); };
+  const guarded_buffer data = output(rows * cols), scales = output(rows * blocks);
+  const guarded_buffer data_t = output(rows * cols), scales_t = output(cols * blocks_t);
+  const view repeated{in.data(), {rows, cols}, {0, 1}};
+  ASSERT_TRUE(one_row.recipe.call(repeated, {}, {data.data(), scales.data()}, {data_t.data(), scales_t.data()}).ok());
+  EXPECT_EQ(data.read((rows - 1) * cols, cols), one_row.data[0]);
+  EXPECT_EQ(scales.read((rows - 1) * blocks, blocks), one_row.scales[0]);
+  EXPECT_EQ(data_t.read((cols - 1) * rows, rows), bytes(rows, one_row.data[1].back()));
+  EXPECT_EQ(scales_t.read((cols - 1) * blocks_t, blocks_t), bytes(blocks_t, one_row.scales[1].back()));
 }
 
 TEST(QuantizeLaunch, IsSplitPastTheMostBlocksOfOne) {

@@ -72,8 +72,8 @@ testing::AssertionResult quantize_trial::run() {
       recipe.reference(x[side].data(), shape, values_at(all[0].host.data()), on_host);
   }
 
-  result = recipe.call({in.data() + lead * size, extents, strides}, values_at(all[0].device.data()), on_device[0],
-                       on_device[1]);
+  const view source{in.data() + lead * size, extents, strides};
+  result = around([&] { return recipe.call(source, values_at(all[0].device.data()), on_device[0], on_device[1]); });
   if (!result.ok()) return testing::AssertionFailure() << result.message;
   std::memcpy(floats.data(), all[0].device.read().data(), sizeof floats);
   data = {all[1].device.read(), all[3].device.read()};

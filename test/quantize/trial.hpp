@@ -25,6 +25,9 @@ struct quantize_trial {
   recipe_values constants = {};             ///< Its pointers are ignored.
   std::array<float, 3> floats = {1, 0, 0};  ///< What `given`, `amax` and `inverse` point to, before and after.
 
+  /// Makes the call that it is given.
+  std::function<outcome(const std::function<outcome()>&)> around = [](const auto& call) { return call(); };
+
   std::array<bytes, 2> data = {}, scales = {};  ///< What the call wrote.
   outcome result = {};
 

@@ -62,6 +62,8 @@ class Rules(unittest.TestCase):
         self.assertIn("-0 into +0", faults([*SOUND, "v_fma_mixlo_f16 v1, v1, v2, 0"]))
         self.assertIn("does not convert with v_cvt_pk_fp8_f32", faults([], name=TO_FNUZ))
         self.assertIn("another encoding", faults(["v_cvt_pk_fp8_f32"], "gfx950", TO_FNUZ))
+        mxfp8 = "quantize_kernel<float,recipe::mx<small_float<(number_format)2,unsignedchar,(overflow)0>>,(edges)1"
+        self.assertIn("does not convert with v_cvt_pk_fp8_f32", faults(SOUND, "gfx950", mxfp8))
 
 
 if __name__ == "__main__":

@@ -98,6 +98,11 @@ const element_type& element_of_size(std::size_t size) {
   throw std::logic_error("no element type has " + std::to_string(size) + " bytes");
 }
 
+outcome transpose_4bit(const void* in, void* out, const indices& extents) {
+  return recorded([&](tilepose::stream_t on) { return tilepose::batched_transpose_4bit(in, out, extents, on); },
+                  [&](const detail::call_options& how) { return detail::run_transpose_4bit(in, out, extents, how); });
+}
+
 outcome permute_raw(const view& in, std::int64_t in_bytes, const view& out, std::int64_t out_bytes,
                     const indices& axes) {
   const tilepose::raw_view<const void> from{in.data, in_bytes, {in.extents.data(), in.extents.size()}, in.strides};

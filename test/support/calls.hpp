@@ -97,6 +97,8 @@ const element_type& element_of_size(std::size_t size);
 outcome permute_raw(const view& in, std::int64_t in_bytes, const view& out, std::int64_t out_bytes,
                     const indices& axes);
 
+outcome transpose_4bit(const void* in, void* out, const indices& extents);
+
 /// batched_transpose with one explicit policy.
 struct policy_call {
   std::string name;

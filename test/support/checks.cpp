@@ -226,6 +226,23 @@ testing::AssertionResult checker::transposes(const element_type& type, const ind
   });
 }
 
+testing::AssertionResult checker::transposes_4bit(const indices& batch_rows_cols, const device_call& call, placement in,
+                                                  placement out) {
+  const std::int64_t rows = batch_rows_cols[1], cols = batch_rows_cols[2], count = product(batch_rows_cols);
+  const indices size{(count + 1) / 2};
+  const auto reference = [&](const view& from, const view& to) {
+    const auto* source = static_cast<const std::uint8_t*>(from.data);
+    auto* target = static_cast<std::uint8_t*>(to.data);
+    std::fill_n(target, size[0], 0);
+    for (std::int64_t n = 0; n < count; ++n) {
+      const std::int64_t place = n - n % (rows * cols) + n % cols * rows + n / cols % rows;
+      target[place / 2] |= (source[n / 2] >> n % 2 * 4 & 0xf) << place % 2 * 4;
+    }
+  };
+  return compare(dense(size, in), 1, dense(size, out), 1, call, reference)
+         << " for " << testing::PrintToString(batch_rows_cols);
+}
+
 testing::AssertionResult checker::reached(const std::set<std::string>& kernels) const {
   if (std::includes(reached_.begin(), reached_.end(), kernels.begin(), kernels.end())) {
     return testing::AssertionSuccess();

@@ -85,6 +85,10 @@ class checker {
   testing::AssertionResult transposes(const element_type& type, const indices& batch_rows_cols, placement in = {},
                                       placement out = {});
 
+  /// `call` must do what batched_transpose_4bit does. Its views are of bytes.
+  testing::AssertionResult transposes_4bit(const indices& batch_rows_cols, const device_call& call, placement in = {},
+                                           placement out = {});
+
   const outcome& last() const { return last_; }
 
   /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile", "folded tile", "braided tile"

@@ -38,43 +38,59 @@ struct nibble_kernel {
   tile_grid grid;
 
   TILEPOSE_DEVICE void operator()(storage& shared, const launch_turn& turn) const {
-    constexpr bool aligned = Edges != edges::masked;  // then the extents are even, so both parities load the same bytes
+    constexpr bool aligned = Edges != edges::masked;  // then the extents are even, and both parities use the same bytes
     const tile_place at = grid.place(turn);
     const std::int64_t start = at.matrix * all.rows * all.cols;
     turn.await();
 
-    register_tile<std::uint8_t, Policy> upper{}, lower{};
+    tile upper{}, lower{};
+    if constexpr (aligned) load_both(start, at, turn.streams(), upper, lower);
     TILEPOSE_DETAIL_UNROLL
     for (int parity = 0; parity < 2; ++parity) {
-      const std::int64_t late = aligned ? 0 : (start + parity * all.rows) & 1;
+      const std::int64_t out_start = start + parity * all.rows;
+      const std::int64_t late = aligned ? 0 : out_start & 1;
       const std::int64_t pairs = (all.rows - late) >> 1;
       const std::int64_t columns = (all.cols + 1 - parity) >> 1;
       const std::int64_t first = start + late * all.cols + parity;
-      const auto load_from = [&](std::int64_t n) {
-        const matrix_view<const std::uint8_t> bytes{all.in + (n >> 1), pairs, columns, all.cols};
-        return tiled<Policy, Edges>(bytes).load(at.i, at.j, turn.streams());
+      const auto load_from = [&](std::int64_t n, tile& bytes) {  // returns which half holds the elements
+        if (aligned) return parity;
+        const matrix_view<const std::uint8_t> source{all.in + (n >> 1), pairs, columns, all.cols};
+        bytes = tiled<Policy, Edges>(source).load(at.i, at.j, turn.streams());
+        return static_cast<int>(n & 1);
       };
-      if (parity == 0 || !aligned) {
-        upper = load_from(first);
-        lower = load_from(first + all.cols);
-      }
-      const int upper_shift = aligned ? 4 * parity : 4 * static_cast<int>(first & 1);
-      const int lower_shift = aligned ? 4 * parity : 4 * static_cast<int>((first + all.cols) & 1);
-      const auto joined =
-          zip(recut_as<std::uint32_t>(upper), recut_as<std::uint32_t>(lower), [&](std::uint32_t a, std::uint32_t b) {
-            return (a >> upper_shift & 0x0f0f0f0fU) | (b << (4 - lower_shift) & 0xf0f0f0f0U);
-          });
-      const matrix_view<std::uint8_t> target{all.out + ((start + parity * all.rows + late) >> 1), columns, pairs,
-                                             all.rows};
+      const int down = 4 * load_from(first, upper);
+      const int up = 4 - 4 * load_from(first + all.cols, lower);
+      const auto join = [&](std::uint32_t a, std::uint32_t b) {
+        return (a >> down & 0x0f0f0f0fU) | (b << up & 0xf0f0f0f0U);
+      };
+      const tile joined =
+          recut_as<std::uint8_t>(zip(recut_as<std::uint32_t>(upper), recut_as<std::uint32_t>(lower), join));
+
+      const matrix_view<std::uint8_t> target{all.out + ((out_start + late) >> 1), columns, pairs, all.rows};
       if (parity > 0) __syncthreads();
-      tiled<typename Policy::transposed, Edges>(target).store(
-          at.j, at.i, transpose(recut_as<std::uint8_t>(joined), shared), turn.streams());
+      tiled<typename Policy::transposed, Edges>(target).store(at.j, at.i, transpose(joined, shared), turn.streams());
     }
     if (!aligned && at.i + 1 == grid.down.value) end_row(start, std::int64_t{at.j} * side + thread_rank());
   }
 
  private:
   static_assert(Policy::rows == Policy::cols && threads == side);
+  using tile = register_tile<std::uint8_t, Policy>;
+
+  /// As one tile of twice the height, so that all the loads are under way together.
+  TILEPOSE_DEVICE void load_both(std::int64_t start, const tile_place& at, streaming streams, tile& upper,
+                                 tile& lower) const {
+    using taller = transpose_policy<block_tile<side, Policy::cols>,
+                                    thread_tile<2 * Policy::rows_per_thread, Policy::cols_per_thread>,
+                                    vector_bytes<Policy::load_bytes, 2 * Policy::store_bytes>>;
+    const matrix_view<const std::uint8_t> source{all.in + (start >> 1), all.rows, all.cols >> 1};
+    const auto both = tiled<taller, Edges>(source).load(at.i, at.j, streams);
+    TILEPOSE_DETAIL_UNROLL
+    for (int v = 0; v < thread_map<1, Policy>::vectors; ++v) {
+      upper.vectors[v] = both.vectors[2 * v];
+      lower.vectors[v] = both.vectors[2 * v + 1];
+    }
+  }
 
   /// Where an output row ends in mid-byte, writes that byte, which holds the next row's first element too.
   TILEPOSE_DEVICE void end_row(std::int64_t start, std::int64_t col) const {
@@ -111,15 +127,23 @@ struct gather_kernel {
     turn.await();
     if (count == 0) return;
 
-    packet<Bytes> vector{};
+    packet<1> bytes[2 * Bytes];
+    int shifts[2 * Bytes];
     TILEPOSE_DETAIL_UNROLL
     for (int n = 0; n < 2 * Bytes; ++n) {
-      vector.words[n / 8] |= (n < count ? all.element(source) : 0) << n % 8 * 4;
+      bytes[n] = load_packet<1>(all.in + (n < count ? source >> 1 : 0));
+      shifts[n] = (static_cast<int>(source) & 1) * 4;
       const bool column_ends = --rows_left == 0;
       cols_left -= column_ends ? 1 : 0;
       source += cols_left == 0 ? 1 : column_ends ? to_next_column : all.cols;
       rows_left = column_ends ? rows : rows_left;
       cols_left = cols_left == 0 ? cols : cols_left;
+    }
+    end_loads(bytes);
+    packet<Bytes> vector{};
+    TILEPOSE_DETAIL_UNROLL
+    for (int n = 0; n < 2 * Bytes; ++n) {
+      vector.words[n / 8] |= (n < count ? bytes[n].words[0] >> shifts[n] & 0xf : 0) << n % 8 * 4;
     }
     std::uint8_t* const target = all.out + first / 2;
     if (count == 2 * Bytes && address_of(target) % Bytes == 0) return store_packet(target, vector);

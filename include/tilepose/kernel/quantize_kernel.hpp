@@ -58,7 +58,7 @@ struct quantize_kernel {
   using vector = number_vector<In>;
   using rule = scale_rule<Recipe>;
   using policy = in_two_rounds<
-      transpose_policy<block_tile<quantize_tile_side, quantize_tile_side>, thread_tile<8, vector::count>>>;
+      transpose_policy<block_tile<quantize_tile_side, quantize_tile_side>, thread_tile<vector::count, 8>>>;
 
   template <class Policy>
   using amax_storage = reduce_storage<std::uint32_t, recut_tile<vector, In, thread_map<sizeof(In), Policy>>,
@@ -71,6 +71,8 @@ struct quantize_kernel {
 
   static constexpr const char* name = "quantize";
   static constexpr int threads = policy::threads;
+  /// As many as fit without spills, so that some work while others wait for their loads.
+  static constexpr int least_resident_blocks = sizeof(In) == 2 ? 3 : Edges == edges::masked ? 1 : 2;
 
   /// Square blocks give both outputs the same codes, and those can be transposed if they are whole bytes.
   static constexpr bool shares_codes = Recipe::block_rows == Recipe::block_cols && numbers_in<element> == 1;
@@ -87,8 +89,8 @@ struct quantize_kernel {
     matrix_view<const In> matrix = in;
     matrix.data += at.matrix * matrix_stride;
     turn.await();
-    const auto x = tiled<policy, Edges>(matrix).load(at.i, at.j, turn.streams());
     const rule scale_for{recipe};
+    const auto x = tiled<policy, Edges>(matrix).load(at.i, at.j, turn.streams());
     if ((at.matrix | at.i | at.j | thread_rank()) == 0) scale_for.write_totals();
 
     if (shares_codes || out.is_wanted() || !out_t.is_wanted()) {  // with neither output, amax is still wanted

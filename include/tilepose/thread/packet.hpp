@@ -174,8 +174,11 @@ TILEPOSE_DEVICE packet<Bytes> vector_across(packet<All> all, std::uint32_t place
   TILEPOSE_DETAIL_UNROLL
   for (std::uint32_t by = (All - Bytes) / 8; by > (Alignment - 1) / 4; by /= 2) {
     TILEPOSE_DETAIL_UNROLL
-    for (std::uint32_t w = 0; w < Bytes / 4 + by; ++w)
-      all.words[w] = (place & 4 * by) != 0 ? all.words[w + by] : all.words[w];
+    for (std::uint32_t w = 0; w < Bytes / 4 + by; ++w) {
+      // Given a choice between two places, and not two values, clang would index scratch memory.
+      const std::uint32_t here = all.words[w], above = all.words[w + by];
+      all.words[w] = (place & 4 * by) != 0 ? above : here;
+    }
   }
   packet<Bytes> vector{};
   TILEPOSE_DETAIL_UNROLL

@@ -24,7 +24,7 @@ TILEPOSE_DEVICE float finite_quotient(float a, float b) { return lesser(divided(
 
 /// What takes `amax` to `target`, or 1 if it is 0, infinite or a NaN.
 TILEPOSE_DEVICE float factor_to(float target, float amax) {
-  return amax > 0 && amax <= largest_float ? finite_quotient(target, amax) : 1;
+  return finite_quotient(target, amax > 0 && amax <= largest_float ? amax : target);
 }
 
 TILEPOSE_DEVICE float load_float(const float* address) { return from_packet<float>(load_packet<4>(address)); }
@@ -34,7 +34,8 @@ struct block_scale {
   float factor;        // for the block's numbers
 };
 
-/// Each thread of a kernel makes one. rule(amax) is called once for each block, and write_totals() once in all.
+/// Each thread makes one before it loads its tile, so the constructor only starts a load. rule(amax) is called once
+/// for each block, and write_totals() once in all.
 template <class Recipe>
 struct scale_rule;
 
@@ -101,23 +102,24 @@ template <>
 struct scale_rule<recipe::nvfp4> {
   static constexpr bool ignores_nans = false;
 
+  float* tensor_scale;
+  float tensor_amax;
+
   TILEPOSE_DEVICE explicit scale_rule(const recipe::nvfp4& given)
-      : tensor_scale_(given.tensor_scale),
-        global_(factor_to(largest_number<float8_e4m3> * largest_number<float4_e2m1x2>, load_float(given.amax))),
-        inverse_(divided(1, global_)) {}
+      : tensor_scale(given.tensor_scale), tensor_amax(load_float(given.amax)) {}
+
+  [[nodiscard]] TILEPOSE_DEVICE float global() const {
+    return factor_to(largest_number<float8_e4m3> * largest_number<float4_e2m1x2>, tensor_amax);
+  }
 
   TILEPOSE_DEVICE block_scale operator()(float amax) const {
-    const float8_e4m3 stored(amax * (global_ * (1 / largest_number<float4_e2m1x2>)));
-    return {stored.bits, finite_quotient(1, static_cast<float>(stored) * inverse_)};
+    const float8_e4m3 stored(amax * (global() * (1 / largest_number<float4_e2m1x2>)));
+    return {stored.bits, finite_quotient(1, static_cast<float>(stored) * divided(1, global()))};
   }
 
   TILEPOSE_DEVICE void write_totals() const {
-    if (tensor_scale_ != nullptr) store_packet(tensor_scale_, to_packet(inverse_));
+    if (tensor_scale != nullptr) store_packet(tensor_scale, to_packet(divided(1, global())));
   }
-
- private:
-  float* tensor_scale_;
-  float global_, inverse_;
 };
 
 }  // namespace detail
