@@ -85,6 +85,13 @@ TEST(unaligned_view, copies_halves_and_words) {
   expect_copies<float, policy<8, 64, 2, 4>>();
 }
 
+TEST(unaligned_view, copies_with_more_vectors_to_a_thread_than_one_batch) {
+  expect_copies<std::uint8_t, policy<16, 256, 8, 32>>();
+  expect_copies<std::uint16_t, policy<12, 64, 12, 8>>();
+}
+
+TEST(unaligned_view, copies_in_a_block_too_large_for_shifts) { expect_copies<std::uint16_t, policy<66, 128, 2, 8>>(); }
+
 TEST(unaligned_view, copies_with_rows_of_threads_that_are_no_power_of_two) {
   expect_copies<std::uint16_t, policy<6, 96, 2, 8>>();  // 36 threads, in fours
   expect_copies<float, policy<5, 28, 1, 4>>();

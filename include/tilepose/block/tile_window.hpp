@@ -18,6 +18,12 @@ class tile_window {
   static constexpr int piece = lesser(piece_bytes<T>, vector_bytes);
   using vectors = packet<vector_bytes>[Map::vectors];
   using cover = covering_words<vector_bytes, piece>;
+  using shifted = shifted_store<vector_bytes, piece, Map::lanes_together>;
+  /// Shifting takes more registers than the vectors do, and aligned tiles would pay for them too. So it goes in a
+  /// rolled loop, so many vectors at a time.
+  static constexpr int batch = alignment_of(Map::vectors, 8);
+  /// In a larger block a thread may have only 64 registers, and a kernel that takes more cannot be launched.
+  static constexpr bool shifts = Map::threads <= 512;
 
  public:
   TILEPOSE_DEVICE tile_window(const matrix_view<T>& matrix, std::int64_t i, std::int64_t j)
@@ -45,20 +51,14 @@ class tile_window {
   }
 
   TILEPOSE_DEVICE void load_unaligned(vectors& tile) const {
-    if constexpr (vector_bytes >= 4 && vector_bytes > piece) {
+    if constexpr (shifts && vector_bytes >= 4 && vector_bytes > piece) {
       if (may_load_shifted()) return load_shifted(tile);
     }
     each_inside([&](int v) { tile[v] = load_parts<vector_bytes, piece>(address(v), bytes_inside(v) / piece); });
   }
   TILEPOSE_DEVICE void store_unaligned(const vectors& tile) const {
-    using shifted = shifted_store<vector_bytes, piece, Map::lanes_together>;
-    if constexpr (shifted::beats_pieces) {
-      const auto lane = static_cast<int>(thread_rank() % Map::lanes_together);
-      TILEPOSE_DETAIL_UNROLL
-      for (int v = 0; v < Map::vectors; ++v) {
-        const int length = lesser(cols_left(v) * size + lane * vector_bytes, Map::lanes_together * vector_bytes);
-        shifted::run(address(v), tile[v], lane, length, has_row_of(v));
-      }
+    if constexpr (shifts && shifted::beats_pieces) {
+      store_shifted(tile);
     } else {
       each_inside([&](int v) { store_parts<piece>(address(v), tile[v], bytes_inside(v) / piece); });
     }
@@ -77,17 +77,45 @@ class tile_window {
   }
 
   TILEPOSE_DEVICE void load_shifted(vectors& tile) const {
-    packet<cover::word_bytes> words[Map::vectors * cover::count] = {};
-    TILEPOSE_DETAIL_UNROLL
-    for (int v = 0; v < Map::vectors; ++v) {
-      cover::load(words + v * cover::count, address(v), has_row_of(v) ? bytes_inside(v) : 0);
+    TILEPOSE_DETAIL_NO_UNROLL
+    for (int first = 0; first < Map::vectors; first += batch) {
+      packet<cover::word_bytes> words[batch * cover::count] = {};
+      TILEPOSE_DETAIL_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        cover::load(words + n * cover::count, address(first + n), has_row_of(first + n) ? bytes_inside(first + n) : 0);
+      }
+      end_loads(words);
+      drop_batch(tile);
+      packet<vector_bytes>* const last = tile + (Map::vectors - batch);
+      TILEPOSE_DETAIL_UNROLL
+      for (int n = 0; n < batch; ++n) last[n] = cover::vector_in(words + n * cover::count, address(first + n));
+      if (cols_ == Map::cols) continue;
+      TILEPOSE_DETAIL_UNROLL
+      for (int n = 0; n < batch; ++n) last[n] = first_bytes(last[n], bytes_inside(first + n));
     }
-    end_loads(words);
+  }
+
+  TILEPOSE_DEVICE void store_shifted(const vectors& tile) const {
+    const auto lane = static_cast<int>(thread_rank() % Map::lanes_together);
+    vectors rest;
     TILEPOSE_DETAIL_UNROLL
-    for (int v = 0; v < Map::vectors; ++v) tile[v] = cover::vector_in(words + v * cover::count, address(v));
-    if (cols_ == Map::cols) return;
+    for (int v = 0; v < Map::vectors; ++v) rest[v] = tile[v];
+    TILEPOSE_DETAIL_NO_UNROLL
+    for (int first = 0; first < Map::vectors; first += batch) {
+      TILEPOSE_DETAIL_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        const int length =
+            lesser(cols_left(first + n) * size + lane * vector_bytes, Map::lanes_together * vector_bytes);
+        shifted::run(address(first + n), rest[n], lane, length, has_row_of(first + n));
+      }
+      drop_batch(rest);
+    }
+  }
+
+  /// Registers cannot be indexed, so the vectors move past the loop.
+  TILEPOSE_DEVICE static void drop_batch(vectors& tile) {
     TILEPOSE_DETAIL_UNROLL
-    for (int v = 0; v < Map::vectors; ++v) tile[v] = first_bytes(tile[v], bytes_inside(v));
+    for (int v = batch; v < Map::vectors; ++v) tile[v - batch] = tile[v];
   }
 
   /// Addresses count bytes: given arithmetic on a T*, nvcc 13 splits each vector store into words.

@@ -12,6 +12,13 @@ template <class T, class Policy, edges Edges>
 struct tile_kernel : batched_transpose_kernel<T, Policy, Edges> {
   using batched_transpose_kernel<T, Policy, Edges>::batched_transpose_kernel;
 
+  /// Left alone, the masked form takes registers for its shifts that would cost aligned shapes a resident block.
+  static constexpr int data_registers = Policy::rows_per_thread * Policy::cols_per_thread * sizeof(T) / 4;
+  static constexpr int least_resident_blocks =
+      Edges == edges::masked && data_registers >= 32 && data_registers <= 64
+          ? lesser(65536 / (Policy::threads * lesser(2 * data_registers + 16, 128)), 8)
+          : 0;
+
   TILEPOSE_DEVICE void operator()(typename block_transpose<T, Policy>::storage& shared, const launch_turn& turn) const {
     this->move_tile(shared, turn.block(), turn.streams(), [&] { turn.await(); });
   }
