@@ -39,4 +39,8 @@ TEST(documented_quantize, mxfp8) {
   EXPECT_EQ(scales, expected);
 }
 
+static_assert(
+    std::is_same_v<tilepose::quantized<const tilepose::recipe::nvfp4>, tilepose::quantized<tilepose::recipe::nvfp4>>,
+    "the decltype of a const recipe names the same output");
+
 }  // namespace

@@ -52,7 +52,7 @@ bool add_floats(buffer_set&, const Recipe&, bool) {
 }
 
 template <class Recipe>
-quantize_target add_output(buffer_set& all, const quantized<Recipe>& out, const char* data_name,
+quantize_target add_output(buffer_set& all, const quantized_output<Recipe>& out, const char* data_name,
                            const char* scales_name, std::int64_t batch, std::int64_t rows, std::int64_t cols) {
   if (out.data == nullptr && out.scales == nullptr) return {};
   const std::int64_t row_bytes = quantized<Recipe>::data_count(1, 1, cols);

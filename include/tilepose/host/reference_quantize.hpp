@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "tilepose/host/reference_permute.hpp"
@@ -23,15 +24,18 @@ float largest_of() {
   }
 }
 
-/// The number of midpoints that the product is past. On one, the even code wins.
-inline int e2m1_code(float x, float factor) {
-  const float size = std::fabs(x * factor);
+/// The number of midpoints that the product is past. On one, the even code wins. The sign is x's own top bit.
+template <class In>
+int e2m1_code(const In& x, float factor) {
+  std::conditional_t<sizeof(In) == 2, std::int16_t, std::int32_t> bits = 0;
+  std::memcpy(&bits, &x, sizeof bits);
+  const float size = std::fabs(convert_number<float>(x) * factor);
   int code = 0;
   for (int below = 0; below < 7; ++below) {
     const float midpoint = (e2m1_values[below] + e2m1_values[below + 1]) / 2;
     if (size > midpoint || (size == midpoint && below % 2 == 1)) ++code;
   }
-  return std::signbit(x) ? code + 8 : code;
+  return bits < 0 ? code + 8 : code;
 }
 
 inline float limited(float x) { return std::isinf(x) ? std::numeric_limits<float>::max() : x; }
@@ -128,10 +132,11 @@ void quantize_block(const In* x, const block_bounds& block, const Recipe& recipe
   });
   const float factor = block_factor(recipe, amax, has_nan, scale);
   if (data == nullptr) return;
-  each([&](float value, std::int64_t r, std::int64_t c) {
+  each([&]([[maybe_unused]] float value, std::int64_t r, std::int64_t c) {
     if constexpr (numbers_in<element> == 2) {
       std::uint8_t& byte = data[r * ((block.cols + 1) / 2) + c / 2].bits;
-      byte = static_cast<std::uint8_t>(c % 2 == 0 ? e2m1_code(value, factor) : byte + 16 * e2m1_code(value, factor));
+      const int code = e2m1_code(x[r * block.cols + c], factor);
+      byte = static_cast<std::uint8_t>(c % 2 == 0 ? code : byte + 16 * code);
     } else {
       data[r * block.cols + c] = element(value * factor);
     }

@@ -16,7 +16,7 @@ struct float4_e2m1x2 {
 /// pointers are to device memory.
 namespace recipe {
 
-/// q = x * *scale.
+/// q = x * *scale, which is positive.
 template <class Element>
 struct per_tensor {
   using element = Element;
@@ -39,7 +39,7 @@ struct per_block {
   bool power_of_two = false;  // rounds s down to one
 };
 
-enum class mx_rounding { up, floor };
+enum class mx_rounding : bool { up, floor };
 
 /// MXFP8 and MXFP4. The scale is an E8M0 byte e, which means 2^(e - 127).
 template <class Element>
@@ -80,15 +80,12 @@ struct quantize_input : same_type<In> {
 template <class In>
 struct quantize_input<In, true> : quantize_input<own_float<In>> {};
 
-}  // namespace detail
-
-/// One output: dense matrices whose rows are whole bytes, and their scales. `{}` leaves it out.
 template <class Recipe>
-struct quantized {
-  static_assert(detail::is_among<typename Recipe::element, float8_e4m3, float8_e5m2, float8_e4m3_fnuz, float8_e5m2_fnuz,
-                                 float4_e2m1x2>,
-                "tilepose: a recipe's element must be one of the four saturating fp8 types, or float4_e2m1x2");
-  static_assert(detail::is_power_of_two(Recipe::block_rows) && detail::is_power_of_two(Recipe::block_cols) &&
+struct quantized_output {
+  static_assert(
+      is_among<typename Recipe::element, float8_e4m3, float8_e5m2, float8_e4m3_fnuz, float8_e5m2_fnuz, float4_e2m1x2>,
+      "tilepose: a recipe's element must be one of the four saturating fp8 types, or float4_e2m1x2");
+  static_assert(is_power_of_two(Recipe::block_rows) && is_power_of_two(Recipe::block_cols) &&
                     Recipe::block_rows <= 128 && Recipe::block_cols >= 8 && Recipe::block_cols <= 128,
                 "tilepose: a recipe's blocks must have 1 to 128 rows and 8 to 128 columns, in powers of two");
 
@@ -99,19 +96,25 @@ struct quantized {
   // What to allocate for an output of these extents. For the transposed one, swap rows and cols.
 
   static constexpr std::int64_t data_count(std::int64_t batch, std::int64_t rows, std::int64_t cols) {
-    return batch * rows * detail::divide_up(cols, detail::numbers_in<typename Recipe::element>);
+    return batch * rows * divide_up(cols, numbers_in<typename Recipe::element>);
   }
 
   /// With padding. Under strides, from the lowest scale to the highest.
   static constexpr std::int64_t scale_count(std::int64_t batch, std::int64_t rows, std::int64_t cols,
                                             const scale_layout& layout = {}) {
     if (std::is_void_v<typename Recipe::scale_type> || batch == 0 || rows == 0 || cols == 0) return 0;
-    const detail::scale_places all = detail::scale_places::of(layout, detail::divide_up(rows, Recipe::block_rows),
-                                                              detail::divide_up(cols, Recipe::block_cols));
-    return 1 + (batch - 1) * detail::magnitude(all.layout.matrix_stride) +
-           (all.padded_rows - 1) * detail::magnitude(all.layout.row_stride) +
-           (all.padded_blocks - 1) * detail::magnitude(all.layout.block_stride);
+    const scale_places all =
+        scale_places::of(layout, divide_up(rows, Recipe::block_rows), divide_up(cols, Recipe::block_cols));
+    return 1 + (batch - 1) * magnitude(all.layout.matrix_stride) +
+           (all.padded_rows - 1) * magnitude(all.layout.row_stride) +
+           (all.padded_blocks - 1) * magnitude(all.layout.block_stride);
   }
 };
+
+}  // namespace detail
+
+/// One output, {data, scales, layout}: dense matrices whose rows are whole bytes, and their scales. `{}` leaves it out.
+template <class Recipe>
+using quantized = detail::quantized_output<std::remove_cv_t<Recipe>>;
 
 TILEPOSE_NAMESPACE_END

@@ -20,6 +20,11 @@ struct number_vector {
       return static_cast<float>(from_packet<In>(get_part<sizeof(In)>(bits, i)));
     }
   }
+
+  /// From the bits, since widening a 16-bit NaN may lose its sign.
+  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t sign_of(int i) const {
+    return get_part<sizeof(In)>(bits, i).words[0] >> (8 * sizeof(In) - 1);
+  }
 };
 
 /// Magnitudes are compared as bits, two 16-bit ones at once. In that order NaNs are the largest. To ignore them, all
@@ -61,7 +66,7 @@ TILEPOSE_DEVICE std::uint32_t e2m1_codes(const number_vector<In>& x, float facto
     const float size = ::fabsf(x[i] * factor);
     const auto ramp = [&](float start) { return saturated(fused_multiply_add(size, 0.5F, -start / 2)); };
     const float code = fused_multiply_add(ramp(2), 2.0F, fused_multiply_add(ramp(0), 4.0F, whole)) + ramp(4);
-    codes = (codes << 1 | bits_of_float(x[i]) >> 31) * 8 + bits_of_float(code);
+    codes = (codes << 1 | x.sign_of(i)) * 8 + bits_of_float(code);
     excess = excess * 16 + bits_of_float(whole);
   }
   return codes - excess;
