@@ -17,7 +17,7 @@ __global__ void symmetric_sum(matrix_view<const float> a, matrix_view<float> out
   auto src = tiled<policy>(a);
   auto [i, j] = src.this_block();
   auto here = src.load(i, j), mirrored = transpose(src.load(j, i), smem);
-  tiled<policy>(out).store(i, j, zip(here, mirrored, [](float x, float y) { return x + y; }));
+  tiled<policy>(out).store(i, j, here.zip(mirrored, [](float x, float y) { return x + y; }));
 }
 // [end]
 

@@ -31,8 +31,8 @@ TILEPOSE_DEVICE auto labels() {
 
 template <class T, class Function>
 std::vector<T> matrix_of(int rows, int cols, Function function) {
-  std::vector<T> values;
-  for (int i = 0; i < rows * cols; ++i) values.push_back(static_cast<T>(function(i / cols, i % cols)));
+  std::vector<T> values(static_cast<std::size_t>(rows) * cols);
+  for (int i = 0; i < rows * cols; ++i) values[i] = static_cast<T>(function(i / cols, i % cols));
   return values;
 }
 
@@ -85,7 +85,7 @@ TEST(tile_map, a_narrowed_tile_transposes_in_the_storage_of_its_source) {
 __global__ void zip_with_transpose(int* out) {
   __shared__ block_transpose<element, square>::storage shared;
   const auto halves = transpose(labels<square>(), shared).map<float>([](element x, int, int) { return x / 2.0F; });
-  const auto zipped = zip<int>(labels<square>(), halves, [](element a, float b) { return a - 4 * b; });
+  const auto zipped = labels<square>().zip<int>(halves, [](element a, float b) { return a - 4 * b; });
   tiled<square>(matrix_view<int>{out, square::rows, square::cols}).store(0, 0, zipped);
 }
 
@@ -102,15 +102,13 @@ __global__ void reduce_twice(Value* out) {
   __shared__ typename exchange::storage transposing;
   __shared__ reduce_storage<Value, tile, Rows, Cols> shared;
   const tile x = transpose(labels<Policy>(), transposing);
-  const auto sums = reduce(x, [](Value a, Value b) { return a + b; }, shared);
+  const auto sums = x.reduce([](Value a, Value b) { return a + b; }, shared);
   const auto marked = sums.map([](Value sum, int row, int col) { return sum + 3 * row + col; });
-  const auto rest = zip<Value>(x, broadcast(marked, shared), [](element a, Value b) { return a - b; });
+  const auto rest = x.template zip<Value>(marked.broadcast(shared), [](element a, Value b) { return a - b; });
   rest.visit([&](Value value, int row, int col) { out[row * tile::cols + col] = value; });
-  reduce(
-      rest, [](Value a, Value b) { return a < b ? b : a; }, shared)
-      .visit([&](Value most, int row, int col) {
-        out[tile::rows * tile::cols + row * (tile::cols / Cols) + col] += most;  // a second owner would add again
-      });
+  rest.reduce([](Value a, Value b) { return a < b ? b : a; }, shared).visit([&](Value most, int row, int col) {
+    out[tile::rows * tile::cols + row * (tile::cols / Cols) + col] += most;  // a second owner would add again
+  });
 }
 
 template <class Policy, int Rows, int Cols, class Value = int>

@@ -71,17 +71,17 @@ void misuse() {
   block_transpose<long double, large>::storage shared;
   transpose(register_tile<long double, large>{}.map<double>([](long double x, int, int) { return x; }), shared);
 #elif defined(ZIP_OF_UNLIKE_TILES)            // zip needs tiles that lie alike over the threads
-  zip(floats{}, register_tile<double, square>{}, first);
+  auto zipped = floats{}.zip(register_tile<double, square>{}, first);
 #elif defined(UNEVEN_REDUCTION)               // a multiple of the same side of a reduction's blocks
   reduce_storage<float, floats, 1, 48> shared;
 #elif defined(REDUCTION_TO_AN_ODD_SIZE)       // a reduction's value must have 1, 2, 4, 8 or 16 bytes
   reduce_storage<three_bytes, floats, 1, 64> shared;
 #elif defined(STORAGE_OF_ANOTHER_TILE)        // this reduce_storage is for another type of tile
   reduce_storage<float, register_tile<double, square>, 1, 64> shared;
-  reduce(floats{}, first, shared);
+  auto results = floats{}.reduce(first, shared);
 #elif defined(BROADCAST_OF_LARGER_RESULTS)    // larger than their reduce_storage's value
   reduce_storage<float, floats, 1, 64> shared;
-  broadcast(reduce(floats{}, first, shared).map<double>([](float x, int, int) { return x; }), shared);
+  auto tile = floats{}.reduce(first, shared).map<double>([](float x, int, int) { return x; }).broadcast(shared);
 #else
   use<float, portable<64, 32, 4, 4>>();
   use<std::uint16_t, reading<64, 64, 8, 8>>();

@@ -20,9 +20,9 @@ __global__ void shares_of_runs(matrix_view<const float> in, matrix_view<float16>
   __shared__ reduce_storage<float, register_tile<float, policy>, 1, 16> smem;
   auto [i, j] = tiled<policy>(in).this_block();
   auto x = tiled<policy>(in).load(i, j);
-  auto sums = reduce(x, [](float a, float b) { return a + b; }, smem);
+  auto sums = x.reduce([](float a, float b) { return a + b; }, smem);
   auto factors = sums.map([](float sum, int, int) { return 1 / sum; });
-  tiled<policy>(out).store(i, j, zip<float16>(x, broadcast(factors, smem), [](float a, float f) { return a * f; }));
+  tiled<policy>(out).store(i, j, x.zip<float16>(factors.broadcast(smem), [](float a, float f) { return a * f; }));
 }
 // [end]
 

@@ -1,4 +1,5 @@
 tilepose_add_test(test_usage SOURCES usage_test.cpp EMULATOR_ONLY)
+tilepose_add_test(test_own_names SOURCES own_names_test.cpp EMULATOR_ONLY)
 
 if(TILEPOSE_PLATFORM STREQUAL "emulator" AND NOT TILEPOSE_SANITIZE)
   add_test(

@@ -61,6 +61,15 @@ struct reduction_layout {
   }
 };
 
+template <class Value, class Layout>
+struct reduction_memory {
+  static_assert(is_power_of_two(sizeof(Value)) && sizeof(Value) <= 16,
+                "tilepose: a reduction's value must have 1, 2, 4, 8 or 16 bytes");
+
+  alignas(widest_access) unit<sizeof(Value)> cells[Layout::cells];
+  alignas(widest_access) unit<sizeof(Value)> results[Layout::results];
+};
+
 /// One value for each block of a tile. Rows and columns count blocks.
 template <class T, class Layout>
 struct reduced_tile {
@@ -85,6 +94,23 @@ struct reduced_tile {
     return result;
   }
 
+  /// The tile that has, in each element, the result of that element's block.
+  template <class Value>
+  [[nodiscard]] TILEPOSE_DEVICE auto broadcast(reduction_memory<Value, Layout>& shared) const {
+    static_assert(sizeof(T) <= sizeof(Value), "tilepose: these results are larger than their reduce_storage's value");
+    visit([&](const T& value, int row, int col) {
+      store_shared(shared.results + (row * Layout::results_across + col), to_packet(value));
+    });
+    __syncthreads();
+    packet<sizeof(T)> cell[Layout::map::patch_cols];
+    return mapped_tile<T, typename Layout::map>::made_of([&](int v, int i, int row, int col) {
+      if (v % Layout::cell_rows == 0 && i % Layout::cell_cols == 0) {
+        cell[i / Layout::cell_cols] = load_shared<sizeof(T)>(shared.results + Layout::result_at(row, col));
+      }
+      return from_packet<T>(cell[i / Layout::cell_cols]);
+    });
+  }
+
  private:
   template <class Body>
   TILEPOSE_DEVICE static void each_owned(Body body) {
@@ -96,14 +122,61 @@ struct reduced_tile {
   }
 };
 
-template <class Value, class Layout>
-struct reduction_memory {
-  static_assert(is_power_of_two(sizeof(Value)) && sizeof(Value) <= 16,
-                "tilepose: a reduction's value must have 1, 2, 4, 8 or 16 bytes");
+/// Converts the elements to `Value`, and joins those of each block with combine(a, b), which is associative and
+/// commutative. The order is the same in every run.
+///
+/// All threads of the block call this and `broadcast` together. The two may take turns on one storage. Between any
+/// other two uses of it, put a __syncthreads().
+template <class T, class Map, class Combine, class Value, class Layout>
+TILEPOSE_DEVICE reduced_tile<Value, Layout> reduce_blocks(const mapped_tile<T, Map>& tile, Combine combine,
+                                                          reduction_memory<Value, Layout>& shared) {
+  static_assert(std::is_same_v<Map, typename Layout::map>, "tilepose: this reduce_storage is for another type of tile");
+  using bits = packet<sizeof(Value)>;
+  const auto joined = [&](const bits& a, const bits& b) {
+    return to_packet(cast_result<Value>(combine(from_packet<Value>(a), from_packet<Value>(b))));
+  };
 
-  alignas(widest_access) unit<sizeof(Value)> cells[Layout::cells];
-  alignas(widest_access) unit<sizeof(Value)> results[Layout::results];
-};
+  tile.each_vector([&](int v, int row, int col) {
+    if (v % Layout::cell_rows != 0) return;
+    TILEPOSE_DETAIL_UNROLL
+    for (int first = 0; first < Map::patch_cols; first += Layout::cell_cols) {
+      bits cell{};
+      TILEPOSE_DETAIL_UNROLL
+      for (int n = 0; n < Layout::cell_rows * Layout::cell_cols; ++n) {
+        const T element = tile.element(v + n / Layout::cell_cols, first + n % Layout::cell_cols);
+        const bits value = to_packet(cast_result<Value>(element));
+        cell = n == 0 ? value : joined(cell, value);
+      }
+      store_shared(shared.cells + Layout::cell_at(row, col + first), cell);
+    }
+  });
+  __syncthreads();
+
+  constexpr int share = Layout::cells_per_result / Layout::team;
+  constexpr int run = alignment_of(share | Layout::block_cols / Layout::cell_cols, 16 / sizeof(Value));
+  const unsigned member = thread_rank() % Layout::team;
+  reduced_tile<Value, Layout> reduced{};
+  TILEPOSE_DETAIL_UNROLL
+  for (int turn = 0; turn < Layout::results_per_thread; ++turn) {
+    const unsigned result = lesser(Layout::result_in(turn), Layout::results - 1);
+    bits& total = reduced.values[turn];
+    TILEPOSE_DETAIL_UNROLL
+    for (int first = 0; first < share; first += run) {  // a run of cells is one read
+      const auto cells =
+          load_shared<run * sizeof(Value)>(shared.cells + Layout::cell_of(result, member * share + first));
+      TILEPOSE_DETAIL_UNROLL
+      for (int n = 0; n < run; ++n) {
+        const bits cell = get_part<sizeof(Value)>(cells, n);
+        total = first + n == 0 ? cell : joined(total, cell);
+      }
+    }
+    TILEPOSE_DETAIL_UNROLL
+    for (unsigned by = Layout::team / 2; by > 0; by /= 2) {
+      total = joined(total, read_lane<Layout::team>(total, member ^ by));
+    }
+  }
+  return reduced;
+}
 
 template <class Tile>
 struct map_of;
@@ -117,80 +190,5 @@ struct map_of<mapped_tile<T, Map>> : same_type<Map> {};
 template <class Value, class Tile, int Rows, int Cols>
 using reduce_storage = detail::reduction_memory<
     Value, detail::reduction_layout<typename detail::map_of<std::remove_cv_t<Tile>>::type, Rows, Cols>>;
-
-/// Converts the elements to `Value`, and joins those of each block with combine(a, b), which is associative and
-/// commutative. The order is the same in every run.
-///
-/// All threads of the block call this and `broadcast` together. The two may take turns on one storage. Between any
-/// other two uses of it, put a __syncthreads().
-template <class T, class Map, class Combine, class Value, class Layout>
-TILEPOSE_DEVICE detail::reduced_tile<Value, Layout> reduce(const detail::mapped_tile<T, Map>& tile, Combine combine,
-                                                           detail::reduction_memory<Value, Layout>& shared) {
-  static_assert(std::is_same_v<Map, typename Layout::map>, "tilepose: this reduce_storage is for another type of tile");
-  using bits = detail::packet<sizeof(Value)>;
-  const auto joined = [&](const bits& a, const bits& b) {
-    return detail::to_packet(
-        detail::cast_result<Value>(combine(detail::from_packet<Value>(a), detail::from_packet<Value>(b))));
-  };
-
-  tile.each_vector([&](int v, int row, int col) {
-    if (v % Layout::cell_rows != 0) return;
-    TILEPOSE_DETAIL_UNROLL
-    for (int first = 0; first < Map::patch_cols; first += Layout::cell_cols) {
-      bits cell{};
-      TILEPOSE_DETAIL_UNROLL
-      for (int n = 0; n < Layout::cell_rows * Layout::cell_cols; ++n) {
-        const T element = tile.element(v + n / Layout::cell_cols, first + n % Layout::cell_cols);
-        const bits value = detail::to_packet(detail::cast_result<Value>(element));
-        cell = n == 0 ? value : joined(cell, value);
-      }
-      detail::store_shared(shared.cells + Layout::cell_at(row, col + first), cell);
-    }
-  });
-  __syncthreads();
-
-  constexpr int share = Layout::cells_per_result / Layout::team;
-  constexpr int run = detail::alignment_of(share | Layout::block_cols / Layout::cell_cols, 16 / sizeof(Value));
-  const unsigned member = detail::thread_rank() % Layout::team;
-  detail::reduced_tile<Value, Layout> reduced{};
-  TILEPOSE_DETAIL_UNROLL
-  for (int turn = 0; turn < Layout::results_per_thread; ++turn) {
-    const unsigned result = detail::lesser(Layout::result_in(turn), Layout::results - 1);
-    bits& total = reduced.values[turn];
-    TILEPOSE_DETAIL_UNROLL
-    for (int first = 0; first < share; first += run) {  // a run of cells is one read
-      const auto cells =
-          detail::load_shared<run * sizeof(Value)>(shared.cells + Layout::cell_of(result, member * share + first));
-      TILEPOSE_DETAIL_UNROLL
-      for (int n = 0; n < run; ++n) {
-        const bits cell = detail::get_part<sizeof(Value)>(cells, n);
-        total = first + n == 0 ? cell : joined(total, cell);
-      }
-    }
-    TILEPOSE_DETAIL_UNROLL
-    for (unsigned by = Layout::team / 2; by > 0; by /= 2) {
-      total = joined(total, detail::read_lane<Layout::team>(total, member ^ by));
-    }
-  }
-  return reduced;
-}
-
-/// The tile that has, in each element, the result of that element's block.
-template <class T, class Value, class Layout>
-TILEPOSE_DEVICE auto broadcast(const detail::reduced_tile<T, Layout>& results,
-                               detail::reduction_memory<Value, Layout>& shared) {
-  static_assert(sizeof(T) <= sizeof(Value), "tilepose: these results are larger than their reduce_storage's value");
-  results.visit([&](const T& value, int row, int col) {
-    detail::store_shared(shared.results + (row * Layout::results_across + col), detail::to_packet(value));
-  });
-  __syncthreads();
-  detail::packet<sizeof(T)> cell[Layout::map::patch_cols];
-  return detail::mapped_tile<T, typename Layout::map>::made_of([&](int v, int i, int row, int col) {
-    if (v % Layout::cell_rows == 0 && i % Layout::cell_cols == 0) {
-      cell[i / Layout::cell_cols] = detail::load_shared<sizeof(T)>(shared.results + Layout::result_at(row, col));
-    }
-    return detail::from_packet<T>(cell[i / Layout::cell_cols]);
-  });
-}
 
 TILEPOSE_NAMESPACE_END

@@ -36,6 +36,23 @@ struct mapped_tile {
         [&](int v, int i, int row, int col) { return function(element(v, i), row, col); });
   }
 
+  /// The tile of function(value, the other's value), converted to `To`.
+  template <class To = T, class Other, class OtherMap, class Function>
+  [[nodiscard]] TILEPOSE_DEVICE mapped_tile<To, Map> zip(const mapped_tile<Other, OtherMap>& other,
+                                                         Function function) const {
+    static_assert(
+        std::is_same_v<Map, OtherMap>,
+        "tilepose: zip needs tiles that lie alike over the threads: of one policy, and loaded with one element size");
+    return mapped_tile<To, Map>::made_of(
+        [&](int v, int i, int, int) { return function(element(v, i), other.element(v, i)); });
+  }
+
+  /// One result for each block of a reduce_storage. See block_reduce.hpp.
+  template <class Combine, class Storage>
+  [[nodiscard]] TILEPOSE_DEVICE auto reduce(Combine combine, Storage& shared) const {
+    return reduce_blocks(*this, combine, shared);
+  }
+
   /// The tile of function(row, col), converted to T.
   template <class Function>
   TILEPOSE_DEVICE static mapped_tile generate(Function function) {
@@ -93,16 +110,5 @@ TILEPOSE_DEVICE recut_tile<To, T, Map> recut_as(const mapped_tile<T, Map>& tile)
 /// What a tile view of this policy loads, and what block_transpose takes. `{}` is a tile of zero bits.
 template <class T, class Policy>
 using register_tile = detail::mapped_tile<T, detail::thread_map<sizeof(T), Policy>>;
-
-/// The tile of function(a's value, b's value), converted to `To`, or without one to a's type.
-template <class To = void, class A, class MapA, class B, class MapB, class Function>
-TILEPOSE_DEVICE auto zip(const detail::mapped_tile<A, MapA>& a, const detail::mapped_tile<B, MapB>& b,
-                         Function function) {
-  static_assert(
-      std::is_same_v<MapA, MapB>,
-      "tilepose: zip needs tiles that lie alike over the threads: of one policy, and loaded with one element size");
-  return detail::mapped_tile<std::conditional_t<std::is_void_v<To>, A, To>, MapA>::made_of(
-      [&](int v, int i, int, int) { return function(a.element(v, i), b.element(v, i)); });
-}
 
 TILEPOSE_NAMESPACE_END

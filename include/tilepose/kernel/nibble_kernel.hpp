@@ -64,7 +64,7 @@ struct nibble_kernel {
         return (a >> down & 0x0f0f0f0fU) | (b << up & 0xf0f0f0f0U);
       };
       const tile joined =
-          recut_as<std::uint8_t>(zip(recut_as<std::uint32_t>(upper), recut_as<std::uint32_t>(lower), join));
+          recut_as<std::uint8_t>(recut_as<std::uint32_t>(upper).zip(recut_as<std::uint32_t>(lower), join));
 
       const matrix_view<std::uint8_t> target{all.out + ((out_start + late) >> 1), columns, pairs, all.rows};
       if (parity > 0) __syncthreads();

@@ -117,7 +117,7 @@ struct quantize_kernel {
     using size = magnitudes<In, rule::ignores_nans>;
     const auto sizes =
         recut_as<vector>(x).template map<std::uint32_t>([](vector v, int, int) { return size::largest_in(v); });
-    const auto amax = reduce(sizes, [](std::uint32_t a, std::uint32_t b) { return size::larger(a, b); }, shared);
+    const auto amax = sizes.reduce([](std::uint32_t a, std::uint32_t b) { return size::larger(a, b); }, shared);
     return amax.template map<block_scale>(
         [&](std::uint32_t most, int, int) { return scale_for(size::value_of(most)); });
   }
@@ -125,10 +125,9 @@ struct quantize_kernel {
   /// As a tile of bytes.
   template <class Tile, class Scales, class Storage>
   TILEPOSE_DEVICE static auto codes_of(const Tile& x, const Scales& scales, Storage& shared) {
-    const auto factors =
-        broadcast(scales.template map<float>([](block_scale s, int, int) { return s.factor; }), shared);
+    const auto factors = scales.template map<float>([](block_scale s, int, int) { return s.factor; }).broadcast(shared);
     const auto encoded = [](vector v, float factor) { return encode<element>(v, factor); };
-    return recut_as<std::uint8_t>(zip<code_vector<element, In>>(recut_as<vector>(x), factors, encoded));
+    return recut_as<std::uint8_t>(recut_as<vector>(x).template zip<code_vector<element, In>>(factors, encoded));
   }
 };
 

@@ -39,7 +39,7 @@ struct launch_observer {
 };
 
 inline thread_local emulated_dim3 thread_index, block_index, block_size, grid_size;
-inline thread_local int warpSize = 32;  // no macro, which would also rename a program's members of this name
+inline thread_local int wave_lanes = 32;
 inline thread_local shared_observer* active_observer = nullptr;
 inline thread_local launch_observer* active_launch_observer = nullptr;
 inline constexpr unsigned char shared_poison = 0xA5;
@@ -63,7 +63,7 @@ class block_runner {
     grid_size = grid;
     block_size = block;
     const emulator::options& played = emulator::settings();
-    warpSize = traits_of(played.target).unit.wave_size;
+    wave_lanes = traits_of(played.target).unit.wave_size;
     in_order(played.block_order, played.seed, std::uint64_t{grid.x} * grid.y * grid.z, [&](std::uint64_t n) {
       block_index = {static_cast<unsigned>(n % grid.x), static_cast<unsigned>(n / grid.x % grid.y),
                      static_cast<unsigned>(n / grid.x / grid.y)};
@@ -79,7 +79,7 @@ class block_runner {
   }
 
   [[nodiscard]] unsigned rank() const { return current_->rank; }
-  [[nodiscard]] unsigned lane() const { return rank() % warpSize; }
+  [[nodiscard]] unsigned lane() const { return rank() % wave_lanes; }
 
   /// Waits for the other lanes of the meeting, and returns all that came.
   lane_set meet(const meeting& asked, const packet<widest_access>& offer) {
@@ -232,8 +232,8 @@ class block_runner {
   /// False if no thread waits at a meeting.
   bool release_meetings() {
     if (!std::exchange(has_meetings_, false)) return false;
-    for (unsigned first = 0; first < order_.size(); first += warpSize) {
-      const unsigned lanes = std::min<unsigned>(warpSize, static_cast<unsigned>(order_.size()) - first);
+    for (unsigned first = 0; first < order_.size(); first += wave_lanes) {
+      const unsigned lanes = std::min<unsigned>(wave_lanes, static_cast<unsigned>(order_.size()) - first);
       stopped_wave wave{&seats_[first], first};
       for (unsigned l = 0; l < lanes; ++l) {
         if (threads_[first + l]->now == state::at_meeting) wave.waiting |= only_lane(l);

@@ -22,8 +22,8 @@ To same_bits(From from) {
 template <class T, class SourceOf>
 T shuffled(const meeting& asked, T value, int width, SourceOf source_of) {
   static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= widest_access);
-  if (width < 1 || width > warpSize || (width & (width - 1)) != 0) {
-    emulator_stop("a shuffle's width is %d, which is no power of two up to %d", width, warpSize);
+  if (width < 1 || width > wave_lanes || (width & (width - 1)) != 0) {
+    emulator_stop("a shuffle's width is %d, which is no power of two up to %d", width, wave_lanes);
   }
   block_runner& runner = block_runner::instance();
   packet<widest_access> offer{};
@@ -103,17 +103,19 @@ TILEPOSE_NAMESPACE_END
 #define HIP_DYNAMIC_SHARED(type, name) \
   type* const name = reinterpret_cast<type*>(::tilepose::detail::block_runner::instance().dynamic_shared());
 using dim3 = tilepose::detail::emulated_dim3;
-using tilepose::detail::warpSize;
+#ifndef warpSize  // ours is no macro, which would also rename a program's members of this name
+inline thread_local const int& warpSize = tilepose::detail::wave_lanes;
+#endif
 
 // A shuffle in HIP's spelling, which has no mask, and in CUDA's.
-#define TILEPOSE_DETAIL_SHUFFLE(name, function, Argument)                                      \
-  template <class T>                                                                           \
-  T name(T value, Argument argument, int width = warpSize, int line = __builtin_LINE()) {      \
-    return tilepose::detail::function({0, line}, value, argument, width);                      \
-  }                                                                                            \
-  template <class T>                                                                           \
-  T name##_sync(std::uint64_t mask, T value, Argument argument, int width = warpSize) {        \
-    return tilepose::detail::function(tilepose::detail::masked(mask), value, argument, width); \
+#define TILEPOSE_DETAIL_SHUFFLE(name, function, Argument)                                                     \
+  template <class T>                                                                                          \
+  T name(T value, Argument argument, int width = tilepose::detail::wave_lanes, int line = __builtin_LINE()) { \
+    return tilepose::detail::function({0, line}, value, argument, width);                                     \
+  }                                                                                                           \
+  template <class T>                                                                                          \
+  T name##_sync(std::uint64_t mask, T value, Argument argument, int width = tilepose::detail::wave_lanes) {   \
+    return tilepose::detail::function(tilepose::detail::masked(mask), value, argument, width);                \
   }
 TILEPOSE_DETAIL_SHUFFLE(__shfl, shuffled_from, int)
 TILEPOSE_DETAIL_SHUFFLE(__shfl_up, shuffled_up, unsigned)
