@@ -19,6 +19,7 @@ struct named_buffer {
 /// Keeps the first fault of the buffers that it is given.
 class buffer_set {
  public:
+  /// Callers name the type: in a template, nvcc 13 turns a bare braced list here into code that does not parse.
   void add(const named_buffer& buffer) {
     if (!verdict_.ok()) return;
     verdict_ = check(buffer);

@@ -36,14 +36,14 @@ inline status shape_quantize_input(const index_list& extents, const index_list* 
 template <class Element>
 bool add_floats(buffer_set& all, const recipe::per_tensor<Element>& given, bool has_output) {
   if (given.scale != nullptr || has_output || given.inverse_scale != nullptr)
-    all.add({"recipe.scale", given.scale, 4, false});
-  if (given.amax != nullptr) all.add({"recipe.amax", given.amax, 4, true});
-  if (given.inverse_scale != nullptr) all.add({"recipe.inverse_scale", given.inverse_scale, 4, true});
+    all.add(named_buffer{"recipe.scale", given.scale, 4, false});
+  if (given.amax != nullptr) all.add(named_buffer{"recipe.amax", given.amax, 4, true});
+  if (given.inverse_scale != nullptr) all.add(named_buffer{"recipe.inverse_scale", given.inverse_scale, 4, true});
   return given.amax != nullptr;
 }
 inline bool add_floats(buffer_set& all, const recipe::nvfp4& given, bool) {
-  all.add({"recipe.amax", given.amax, 4, false});
-  if (given.tensor_scale != nullptr) all.add({"recipe.tensor_scale", given.tensor_scale, 4, true});
+  all.add(named_buffer{"recipe.amax", given.amax, 4, false});
+  if (given.tensor_scale != nullptr) all.add(named_buffer{"recipe.tensor_scale", given.tensor_scale, 4, true});
   return false;
 }
 template <class Recipe>
@@ -56,7 +56,7 @@ quantize_target add_output(buffer_set& all, const quantized_output<Recipe>& out,
                            const char* scales_name, std::int64_t batch, std::int64_t rows, std::int64_t cols) {
   if (out.data == nullptr && out.scales == nullptr) return {};
   const std::int64_t row_bytes = quantized<Recipe>::data_count(1, 1, cols);
-  all.add({data_name, out.data, 1, true, {1, 1, batch * rows * row_bytes}, {0, 0, 1}});
+  all.add(named_buffer{data_name, out.data, 1, true, {1, 1, batch * rows * row_bytes}, {0, 0, 1}});
   quantize_target target{
       {reinterpret_cast<std::uint8_t*>(out.data), rows, row_bytes}, rows * row_bytes, out.scales, {}};
   if constexpr (!std::is_void_v<typename Recipe::scale_type>) {
@@ -68,12 +68,12 @@ quantize_target add_output(buffer_set& all, const quantized_output<Recipe>& out,
     target.places =
         scale_places::of(out.layout, divide_up(rows, Recipe::block_rows), divide_up(cols, Recipe::block_cols));
     const scale_layout& steps = target.places.layout;
-    all.add({scales_name,
-             out.scales,
-             sizeof *out.scales,
-             true,
-             {batch, target.places.padded_rows, target.places.padded_blocks},
-             {steps.matrix_stride, steps.row_stride, steps.block_stride}});
+    all.add(named_buffer{scales_name,
+                         out.scales,
+                         sizeof *out.scales,
+                         true,
+                         {batch, target.places.padded_rows, target.places.padded_blocks},
+                         {steps.matrix_stride, steps.row_stride, steps.block_stride}});
   }
   return target;
 }
