@@ -42,6 +42,7 @@ TEST(SpanMemo, AnyChangeOfTheQuestionGetsANewAnswer) {
                                                       [](question& q) { q.kernels.span = 1; },
                                                       [](question& q) { q.kernels.byte = 1; },
                                                       [](question& q) { q.spec.can_rotate = true; },
+                                                      [](question& q) { q.spec.moves_bits = true; },
                                                       [](question& q) { q.spec.needs_coordinates = true; },
                                                       [](question& q) { q.options.target = gpu::gfx950; },
                                                       [](question& q) { q.options.max_blocks = 3; }};

@@ -198,7 +198,7 @@ testing::AssertionResult checker::compare(const tensor& in, std::size_t in_size,
   reached_.insert({last_.kernel, last_.kernel + "/" + std::to_string(last_.unit_bytes)});
   if (last_.blocks > 4) reached_.insert("many-block " + last_.kernel);
   if (last_.launches > 1) reached_.insert("split " + last_.kernel);
-  for (const std::string kind : {"folded", "braided"}) {
+  for (const std::string kind : {"folded", "braided", "echoed", "row-wise"}) {
     if (last_.policy.find(kind) != std::string::npos) reached_.insert(kind + " " + last_.kernel);
   }
   if (last_.transposing_reads) reached_.insert("transposing reads");

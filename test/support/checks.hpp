@@ -91,8 +91,8 @@ class checker {
 
   const outcome& last() const { return last_; }
 
-  /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile", "folded tile", "braided tile"
-  /// and "transposing reads".
+  /// Names are "tile", "tile/4" (with its unit size), "many-block tile", "split tile", "folded tile", "braided tile",
+  /// "echoed span", "row-wise span" and "transposing reads".
   testing::AssertionResult reached(const std::set<std::string>& kernels) const;
 
  private:

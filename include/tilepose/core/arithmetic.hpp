@@ -36,9 +36,11 @@ template <class T>
 TILEPOSE_HOST_DEVICE constexpr T round_up(T value, same_as<T> multiple) {
   return divide_up(value, multiple) * multiple;
 }
-/// Limited to 0 to `most`.
+/// Limited to 0 to `most`. Taken in halves, that needs half the instructions.
 TILEPOSE_HOST_DEVICE constexpr int clipped(std::int64_t value, int most) {
-  return static_cast<int>(greater(lesser(value, most), 0));
+  const auto high = static_cast<std::int32_t>(value >> 32);
+  const auto size = static_cast<std::uint32_t>(high == 0 ? static_cast<std::int32_t>(value) : ~(high >> 31));
+  return static_cast<int>(lesser<std::uint32_t>(size, most));
 }
 TILEPOSE_HOST_DEVICE constexpr bool is_power_of_two(std::uint64_t value) {
   return value != 0 && (value & (value - 1)) == 0;

@@ -97,7 +97,8 @@ struct kernel_traits<span_kernel<Hook>> {
   static span_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
     const span_launch& spans = plan.spans;
     span_kernel<Hook> kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), on.readable(plan), spans.plan, {}};
-    if constexpr (Hook::needs_coordinates) kernel.coordinates = spans.coordinates;
+    if constexpr (Hook::needs_coordinates) kernel.extra = spans.coordinates;
+    if constexpr (Hook::moves_bits) kernel.extra = spans.shortcuts;
     return kernel;
   }
 };

@@ -42,6 +42,8 @@ inline plan_description describe(const launch_plan& plan, const kernel_spec& ker
   if (kernel.kind == kernel_kind::span) {
     plan_description text = describe_spans(plan.spans.plan.layout, kernel.unit_bytes, plan.blocks, plan.threads);
     if (plan.spans.plan.grid.strand_steps != 0) append(text, ", braided");
+    if (plan.spans.shortcuts.echo != 0) append(text, ", echoed");
+    if (plan.spans.shortcuts.row.value != 0) append(text, ", row-wise");
     return text;
   }
   plan_description text{name_of(kernel.kind),

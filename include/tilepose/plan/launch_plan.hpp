@@ -17,6 +17,7 @@ struct span_launch {
   byte_range readable;  // from the input's base
   patch_plan patches;   // for the byte kernel
   span_coordinates coordinates;
+  span_shortcuts shortcuts;
 };
 struct direct_launch {
   direct_plan plan;

@@ -187,6 +187,17 @@ TILEPOSE_DEVICE packet<Bytes> vector_across(packet<All> all, std::uint32_t place
   return vector;
 }
 
+/// The first `kept` bytes of one vector, and the rest of another.
+template <int Bytes>
+TILEPOSE_DEVICE packet<Bytes> spliced(packet<Bytes> first, int kept, const packet<Bytes>& rest) {
+  TILEPOSE_DETAIL_UNROLL
+  for (int w = 0; w < Bytes / 4; ++w) {
+    const auto replaced = static_cast<std::uint32_t>(~std::uint64_t{0} << 8 * lesser(greater(kept - 4 * w, 0), 4));
+    first.words[w] = (first.words[w] & ~replaced) | (rest.words[w] & replaced);
+  }
+  return first;
+}
+
 /// The widest access that every legal pointer to T allows.
 template <class T>
 inline constexpr int piece_bytes = alignment_of(alignof(T), widest_access);

@@ -28,23 +28,13 @@ struct covering_words {
     }
   }
 
-  TILEPOSE_DEVICE static packet<Bytes> vector_in(const packet<word_bytes>* words, const unsigned char* vector) {
+  TILEPOSE_DEVICE static packet<Bytes> vector_in(const packet<word_bytes>* words, std::uint32_t start) {
     packet<Bytes + word_bytes> all{};
     TILEPOSE_DETAIL_UNROLL
     for (int w = 0; w < count; ++w) set_part(all, w, words[w]);
-    return vector_across<Bytes, Alignment>(all, static_cast<std::uint32_t>(address_of(vector)));
+    return vector_across<Bytes, Alignment>(all, start);
   }
 };
-
-/// The vector with zeros from byte `kept` on.
-template <int Bytes>
-TILEPOSE_DEVICE packet<Bytes> first_bytes(packet<Bytes> vector, int kept) {
-  TILEPOSE_DETAIL_UNROLL
-  for (int w = 0; w < Bytes / 4; ++w) {
-    vector.words[w] &= kept >= 4 * w + 4 ? ~0U : (1U << 8 * greater(kept - 4 * w, 0)) - 1;
-  }
-  return vector;
-}
 
 /// `Lanes` neighbouring lanes hold a stretch of a row, and pass its bytes back until each has an aligned vector. What
 /// is left at the two ends goes in pieces, one to a lane. So that the same lanes serve every row, they store as much as

@@ -4,6 +4,7 @@
 #include "tilepose/kernel/element_hook.hpp"
 #include "tilepose/kernel/span/chunk_copy.hpp"
 #include "tilepose/kernel/span/coordinates.hpp"
+#include "tilepose/kernel/span/shortcuts.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -12,18 +13,22 @@ template <class Hook>
 class span_mover {
  public:
   TILEPOSE_DEVICE span_mover(const span_tables& tables, const Hook& hook, const coordinate_tables<Hook>& coordinates,
-                             const launch_turn& turn)
+                             const launch_turn& turn, const span_shortcuts& shortcuts = {})
       : tables_(tables),
         layout_(tables.layout),
         tile_(tables.tile),
         hook_(hook),
         coordinates_(coordinates),
-        turn_(turn) {}
+        turn_(turn),
+        shortcuts_(shortcuts) {}
 
   /// All threads of a 1-D block call this, each after setting its share of the tables.
   TILEPOSE_DEVICE void move() const {
     stage_tile(tables_, turn_);
     const bool linear = layout_.period.value == 1;
+    if constexpr (Hook::moves_bits) {
+      if (shortcuts_.is_taken()) return write_with_shortcuts();
+    }
     if (can_rotate<Hook> && layout_.rotates) {
       if constexpr (can_rotate<Hook>) {
         linear ? write_vectors<rotated_gather<linear_gather>>() : write_vectors<rotated_gather<tabled_gather>>();
@@ -31,15 +36,13 @@ class span_mover {
     } else {
       linear ? write_vectors<linear_gather>() : write_vectors<tabled_gather>();
     }
-    if constexpr (per_vector > 1) {
-      if (tile_.has_loose_ends) write_loose_ends<tabled_gather>();
-    }
+    if (has_loose_ends()) write_loose_ends<tabled_gather>();
   }
 
   /// In place of move(), for a tile that the byte kernel has staged.
   TILEPOSE_DEVICE void write_columns() const {
     write_vectors<column_gather>();
-    if (tile_.has_loose_ends) write_loose_ends<column_gather>();
+    if (has_loose_ends()) write_loose_ends<column_gather>();
   }
 
  private:
@@ -47,7 +50,19 @@ class span_mover {
   static constexpr int out_bytes = sizeof(typename Hook::output);
   static constexpr int per_vector = chunk_bytes / out_bytes;
 
-  template <class Gather>
+  [[nodiscard]] TILEPOSE_DEVICE bool has_loose_ends() const { return per_vector > 1 && tile_.has_loose_ends; }
+
+  /// These have loops of their own, since even the test for an echo costs the others up to 4% of their speed.
+  TILEPOSE_DEVICE void write_with_shortcuts() const {
+    if (in_bytes == 1 && shortcuts_.row.value != 0) {
+      if constexpr (in_bytes == 1) write_vectors<row_gather, true>();
+    } else {
+      write_vectors<tabled_gather, true>();
+    }
+    if (has_loose_ends()) write_loose_ends<tabled_gather, true>();
+  }
+
+  template <class Gather, bool MayEcho = false>
   TILEPOSE_DEVICE void write_vectors() const {
     constexpr bool spreads = Gather::can_spread && can_rotate<Hook>;
     const std::uint32_t seam_mask = layout_.seam_bytes - 1;
@@ -67,12 +82,12 @@ class span_mover {
       if (vector >= span.vectors()) continue;
       unsigned char* const out = tile_.out + span.global + std::size_t{vector} * chunk_bytes;
       const span_place place = Gather::place(layout_, number, span.start / out_bytes + vector * per_vector);
-      store_packet(out, gather<per_vector, Gather>(span, place, out), turn_.streams());
+      store<MayEcho>(out, gather<per_vector, Gather>(span, place, out), turn_.streams());
     }
   }
 
   /// One element per thread, so that a head or a tail still leaves as one request.
-  template <class Gather>
+  template <class Gather, bool MayEcho = false>
   TILEPOSE_DEVICE void write_loose_ends() const {
     TILEPOSE_DETAIL_NO_UNROLL
     for (std::uint32_t item = threadIdx.x; item < layout_.spans.value * per_vector; item += turn_.threads()) {
@@ -82,11 +97,17 @@ class span_mover {
       const auto write = [&](std::uint32_t from_body) {
         unsigned char* const out = tile_.out + span.global + static_cast<std::int32_t>(from_body);
         const span_place place = Gather::place(layout_, number, (span.start + from_body) / out_bytes);
-        store_packet(out, gather<1, Gather>(span, place, out));
+        store<MayEcho>(out, gather<1, Gather>(span, place, out), {});
       };
       if (along < span.head_bytes) write(along - span.head_bytes);
       if (along < span.tail_bytes()) write(along + span.vectors() * chunk_bytes);
     }
+  }
+
+  template <bool MayEcho, int Bytes>
+  TILEPOSE_DEVICE void store(unsigned char* out, const packet<Bytes>& bits, streaming streams) const {
+    store_packet(out, bits, streams);
+    if (MayEcho && shortcuts_.echo != 0) store_packet(out + shortcuts_.echo, bits, streams);
   }
 
   /// `Count` successive output elements of a span, from `place` on. `out` is where they will go.
@@ -94,7 +115,9 @@ class span_mover {
   TILEPOSE_DEVICE packet<Count * out_bytes> gather(const span_entry& span, span_place place,
                                                    const unsigned char* out) const {
     const std::uint32_t cycle_start = span.staged + place.cycle * layout_.period_step;
-    if constexpr (gives_vectors<Gather> && Count > 1) {
+    if constexpr (std::is_same_v<Gather, row_gather>) {
+      return Gather::vector(tables_, shortcuts_, place, cycle_start);
+    } else if constexpr (gives_vectors<Gather> && Count > 1) {
       return Gather::template vector<in_bytes>(tables_, place, cycle_start);
     } else if constexpr (Count == 1) {
       return apply_hook<1>({layout_.swizzle(Gather::element(tables_, place, cycle_start))}, place, out);
@@ -138,6 +161,7 @@ class span_mover {
   const Hook& hook_;
   const coordinate_tables<Hook>& coordinates_;
   const launch_turn& turn_;
+  const span_shortcuts& shortcuts_;
 };
 
 }  // namespace detail

@@ -29,7 +29,7 @@
 //     tables.hpp       where a tile's runs and spans are          mover.hpp            writing a tile
 //     span_plan.hpp    what plan/span/ works out for a launch     coordinates.hpp      indices and padding
 //     block_tile.hpp   a block's own tile                         byte_kernel.hpp      the same tiles, by the word
-//                                                                 grouped_kernel.hpp   the mover on many matrices
+//     shortcuts.hpp    gathering less in a plain move             grouped_kernel.hpp   the mover on many matrices
 #pragma once
 
 #include "tilepose/kernel/span/block_tile.hpp"
@@ -49,13 +49,17 @@ template <class Hook>
 struct span_kernel {
   using storage = void;
   static constexpr int threads = max_span_threads;
+  static constexpr int least_resident_blocks = Hook::moves_bits ? 4 : 0;  // which leaves a thread 32 registers
 
   Hook hook;
   const unsigned char* in;
   unsigned char* out;
   byte_range readable;
   span_plan plan;
-  std::conditional_t<Hook::needs_coordinates, span_coordinates, no_coordinates> coordinates;
+  /// They share a place to leave room for an operation in the arguments.
+  std::conditional_t<Hook::needs_coordinates, span_coordinates,
+                     std::conditional_t<Hook::moves_bits, span_shortcuts, no_coordinates>>
+      extra;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
     const span_tile tile = tile_of_block(plan, turn.block(), in, out);
@@ -64,7 +68,9 @@ struct span_kernel {
     fill_span_table(plan, tables, turn.threads());
     fill_offset_table(plan, tables, turn.threads());
     if constexpr (Hook::needs_coordinates) {
-      span_mover<Hook>(tables, hook, {plan, coordinates, turn}, turn).move();
+      span_mover<Hook>(tables, hook, {plan, extra, turn}, turn).move();
+    } else if constexpr (Hook::moves_bits) {
+      span_mover<Hook>(tables, hook, {}, turn, extra).move();
     } else {
       span_mover<Hook>(tables, hook, {}, turn).move();
     }

@@ -138,9 +138,11 @@ inline void grow(span_box& box, const move_problem& problem, const tuning& aim) 
   for (;;) {
     const int in = box.frontier(box.input);
     const int out = box.frontier(box.output);
-    // Scaled so that the two are equal when they have the aspect that is aimed for.
+    // Scaled so that the two are equal when they have the aspect that is aimed for. A run that is written many times
+    // is less of the traffic, and may be so much shorter.
+    const std::int64_t repeats = lesser(box.elements / box.reads, 64);
     const std::int64_t run =
-        in < 0 ? finished : box.steps[in] * magnitude(problem.axes[in].in_stride) * aim.span_aspect_percent;
+        in < 0 ? finished : box.steps[in] * magnitude(problem.axes[in].in_stride) * aim.span_aspect_percent * repeats;
     const std::int64_t span = out < 0 ? finished : box.steps[out] * problem.axes[out].out_stride * 100;
     const bool long_enough = lesser(run, span) >= std::int64_t{aim.span_run_bytes} * aim.span_aspect_percent;
     if (long_enough && 3 * (box.in_bytes() + box.elements * problem.out_bytes) >= 4 * aim.span_least_bytes) return;

@@ -43,7 +43,7 @@ class span_memo {
 
   /// Never all 0, since an element has bytes.
   struct key {
-    std::int64_t numbers[12];
+    std::int64_t numbers[13];
     int aim[(sizeof(tuning) + 7) / 8 * 2];
     move_axis axes[most_axes];
   };
@@ -57,8 +57,8 @@ class span_memo {
   static key key_of(const move_problem& problem, const kernel_spec& spec, span_kernels kernels,
                     const plan_options& options) {
     key all{{problem.in_start, problem.out_start, problem.in_bytes, problem.out_bytes, problem.index_origin,
-             problem.rank, kernels.span, kernels.byte, spec.needs_coordinates ? 1 : 0, spec.can_rotate ? 1 : 0,
-             static_cast<int>(options.target), options.max_blocks},
+             problem.rank, kernels.span, kernels.byte, spec.needs_coordinates ? 1 : 0, spec.moves_bits ? 1 : 0,
+             spec.can_rotate ? 1 : 0, static_cast<int>(options.target), options.max_blocks},
             {},
             {}};
     __builtin_memcpy(all.aim, &options.aim, sizeof(tuning));

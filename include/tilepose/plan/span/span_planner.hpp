@@ -4,6 +4,7 @@
 
 #include "tilepose/plan/braid_planner.hpp"
 #include "tilepose/plan/span/bank_conflicts.hpp"
+#include "tilepose/plan/span/echo.hpp"
 #include "tilepose/plan/span/span_memo.hpp"
 #include "tilepose/plan/split.hpp"
 
@@ -156,6 +157,7 @@ inline launch_plan plan_of_design(const move_problem& problem, const span_design
     const move_axis& first = problem.axes[grid.axes[0].number];
     braid_at_slow_pitch(plan.grid, span_plan::strands, first.extent, first.in_stride, options.aim);
   }
+  launch.spans.shortcuts = {};
   if (design.columns) launch.spans.patches = design.columns->patches;
   return launch;
 }
@@ -177,19 +179,43 @@ inline maybe<span_design> design_by_words(const move_problem& problem, const spa
   return wins && design.fits_block(target) ? design : maybe<span_design>();
 }
 
+/// Whether a span of bytes is made of rows that row_gather can take, and should.
+inline bool has_long_rows(const move_problem& problem, const span_design& design, const tuning& aim) {
+  const int first = design.seams.along.axes[0];
+  return design.seams.along.count > 1 && magnitude(design.staging.strides[first]) <= 1 &&
+         problem.axes[first].extent >= aim.span_row_bytes;
+}
+
 inline maybe<launch_plan> make_span_plan(const move_problem& problem, const kernel_list& kernels, span_kernels numbers,
-                                         const plan_options& options) {
+                                         const plan_options& options, std::int64_t echo = 0) {
   span_target target{options.aim, options.memory(), options.unit(), kernels.specs[numbers.span]};
+  target.kernel.can_rotate &= echo == 0;
   const maybe<span_design> design = design_spans(problem, target);
   if (!design) return {};
   launch_plan launch = plan_of_design(problem, *design, target, numbers.span, options);
   if (launch.is_split()) return launch;
+  launch.spans.shortcuts.echo = echo;
+  if (numbers.byte >= 0 && has_long_rows(problem, *design, options.aim)) {
+    const int first = design->seams.along.axes[0];
+    launch.spans.shortcuts = {echo, short_divisor::of(design->box.steps[first]), design->staging.strides[first]};
+    return launch;
+  }
   const int effort = is_worth_refining(design->grid) ? reduce_bank_conflicts(launch.spans.plan, problem, target)
                                                      : conflict_free_effort;
-  if (numbers.byte < 0) return launch;
+  if (numbers.byte < 0 || echo != 0) return launch;
   target.kernel = kernels.specs[numbers.byte];
   const maybe<span_design> by_words = design_by_words(problem, *design, effort, target);
   return by_words ? plan_of_design(problem, *by_words, target, numbers.byte, options) : launch;
+}
+
+/// Nothing, unless the span kernel moves half of a broadcast in one launch.
+inline maybe<launch_plan> make_echoed_plan(const move_problem& problem, const kernel_list& kernels,
+                                           span_kernels numbers, const plan_options& options) {
+  if (!kernels.specs[numbers.span].moves_bits) return {};
+  const maybe<echoed_half> echoed = halve_repeats(problem, options.aim);
+  if (!echoed || !suits_spans(echoed->half)) return {};
+  const maybe<launch_plan> half = make_span_plan(echoed->half, kernels, numbers, options, echoed->echo);
+  return half && !half->is_split() ? half : maybe<launch_plan>();
 }
 
 /// Nothing, if the list has no span kernel or no box fits. The problem suits spans.
@@ -199,7 +225,10 @@ inline maybe<launch_plan> plan_spans(const move_problem& problem, const kernel_l
                              kernels.find(kernel_kind::byte, problem.in_bytes)};
   if (numbers.span < 0) return {};
   if (const maybe<split_point> padding = distant_padding(problem)) return launch_plan(*padding);
-  const auto make = [&] { return make_span_plan(problem, kernels, numbers, options); };
+  const auto make = [&] {
+    const maybe<launch_plan> echoed = make_echoed_plan(problem, kernels, numbers, options);
+    return echoed ? echoed : make_span_plan(problem, kernels, numbers, options);
+  };
   if (options.memo == nullptr) return make();
   return options.memo->recall(problem, kernels.specs[numbers.span], numbers, options, make);
 }
