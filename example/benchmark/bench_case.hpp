@@ -25,6 +25,10 @@ enum class operation : std::uint8_t {
   quantize_mxfp8,
   quantize_mxfp4,
   quantize_nvfp4,
+  quantize_1x128_cublas,  ///< the last four again, with the scales where cuBLAS wants them
+  quantize_mxfp8_cublas,
+  quantize_mxfp4_cublas,
+  quantize_nvfp4_cublas,
 };
 
 constexpr bool quantizes(operation op) { return op >= operation::quantize_tensor; }

@@ -15,10 +15,23 @@ namespace tile_benchmark {
 namespace {
 
 // In the order of the enumerators.
-constexpr std::array operation_names{
-    "move",           "normalize",       "scale_fp8",        "pad_8",          "grouped",        "ungrouped",
-    "transpose_4bit", "quantize_tensor", "quantize_128x128", "quantize_1x128", "quantize_mxfp8", "quantize_mxfp4",
-    "quantize_nvfp4"};
+constexpr std::array operation_names{"move",
+                                     "normalize",
+                                     "scale_fp8",
+                                     "pad_8",
+                                     "grouped",
+                                     "ungrouped",
+                                     "transpose_4bit",
+                                     "quantize_tensor",
+                                     "quantize_128x128",
+                                     "quantize_1x128",
+                                     "quantize_mxfp8",
+                                     "quantize_mxfp4",
+                                     "quantize_nvfp4",
+                                     "quantize_1x128_cublas",
+                                     "quantize_mxfp8_cublas",
+                                     "quantize_mxfp4_cublas",
+                                     "quantize_nvfp4_cublas"};
 constexpr std::array timing_names{"stream", "graph", "host", "cold"};
 
 using cells = std::vector<std::string>;
@@ -62,6 +75,9 @@ indices parse_indices(const std::string& cell, char separator, const std::string
   return values;
 }
 
+/// Version 0.1 passed over a column named strides, so a list may have remarks there.
+bool starts_with_a_number(const std::string& cell) { return as_typed(cell).find_first_of("-0123456789") == 0; }
+
 /// An empty cell means the first name.
 template <class Enum, class Names>
 Enum parse_name(const std::string& text, const Names& names, const std::string& column) {
@@ -104,7 +120,7 @@ bench_case parse_case(const cells& header, const csv_row& row) {
   c.padding = count("padding");
   c.op = parse_name<operation>(cell("op"), operation_names, "op");
   c.timed = parse_name<timing>(cell("timing"), timing_names, "timing");
-  if (const std::string strides = cell("strides"); !strides.empty()) {
+  if (const std::string strides = cell("strides"); starts_with_a_number(strides)) {
     c.strides = parse_indices(strides, 'x', "strides '" + strides + "' is not a list such as 8192x-1", INT64_MIN);
   }
   validate(c);

@@ -20,10 +20,18 @@ template <class Visit>
 auto with_recipe(operation op, float* floats, Visit visit) {
   if (op == operation::quantize_tensor) return visit(recipe::per_tensor<float8_e4m3>{floats, floats + 1});
   if (op == operation::quantize_128x128) return visit(recipe::per_block<float8_e4m3, 128, 128>{});
-  if (op == operation::quantize_1x128) return visit(recipe::per_block<float8_e4m3, 1, 128>{});
-  if (op == operation::quantize_mxfp8) return visit(recipe::mx<float8_e4m3>{});
-  if (op == operation::quantize_mxfp4) return visit(recipe::mx<float4_e2m1x2>{});
+  if (op == operation::quantize_1x128 || op == operation::quantize_1x128_cublas)
+    return visit(recipe::per_block<float8_e4m3, 1, 128>{});
+  if (op == operation::quantize_mxfp8 || op == operation::quantize_mxfp8_cublas)
+    return visit(recipe::mx<float8_e4m3>{});
+  if (op == operation::quantize_mxfp4 || op == operation::quantize_mxfp4_cublas)
+    return visit(recipe::mx<float4_e2m1x2>{});
   return visit(recipe::nvfp4{floats + 2});
+}
+
+scale_layout layout_for(operation op, std::int64_t rows) {
+  if (op == operation::quantize_1x128_cublas) return scale_layout::strided(0, 1, (rows + 3) / 4 * 4);
+  return op > operation::quantize_1x128_cublas ? scale_layout::cublas_tiles() : scale_layout{};
 }
 
 /// Side 1 is the transpose.
@@ -31,7 +39,8 @@ template <class Recipe>
 quantized<Recipe> output_in(void* memory, const bench_case& c, std::size_t side) {
   const indices starts = quantized_parts(c);
   const auto part = [&](std::size_t n) -> void* { return static_cast<std::uint8_t*>(memory) + starts[(2 * side) + n]; };
-  return {static_cast<typename Recipe::element*>(part(0)), static_cast<typename Recipe::scale_type*>(part(1))};
+  return {static_cast<typename Recipe::element*>(part(0)), static_cast<typename Recipe::scale_type*>(part(1)),
+          layout_for(c.op, c.shape[side])};
 }
 
 /// Element `n` of the pattern, if each has so many bits.
@@ -40,9 +49,15 @@ unsigned input_element(std::int64_t n, int bits, pattern kind) {
 }
 
 template <class T>
+std::vector<T> fetched(const T* device, std::size_t count) {
+  std::vector<T> found(count);
+  runtime::copy_to_host(found.data(), device, count * sizeof(T));
+  return found;
+}
+
+template <class T>
 bool device_holds(const T* device, const std::vector<T>& expected) {
-  std::vector<T> found(expected.size());
-  runtime::copy_to_host(found.data(), device, found.size() * sizeof(T));
+  const std::vector<T> found = fetched(device, expected.size());
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(expected.data());
   return std::equal(bytes, bytes + (found.size() * sizeof(T)), reinterpret_cast<const std::uint8_t*>(found.data()));
 }
@@ -81,10 +96,12 @@ std::string find_quantized_error(const bench_case& c, const Recipe& recipe, void
       x[n].bits = static_cast<std::uint16_t>(input_element(source, 16, pattern::numbers));
     }
     std::vector<typename Recipe::element> data(sizes::data_count(1, height, cols));
-    std::vector<scale> scales(sizes::scale_count(1, height, cols));
-    throw_if_failed(reference_quantize(x, recipe, {data.data(), scales.data()}));
-    if (!device_holds(out.data + sizes::data_count(1, top, cols), data) ||
-        !device_holds(static_cast<const scale*>(out.scales) + sizes::scale_count(1, top, cols), scales)) {
+    // The reference writes these rows' scales over a copy of all, which must then be as it was.
+    const auto* const all_scales = static_cast<const scale*>(out.scales);
+    std::vector<scale> scales = fetched(all_scales, sizes::scale_count(1, rows, cols, out.layout));
+    const std::int64_t first = out.layout.row_stride == 1 ? top : sizes::scale_count(1, top, cols, out.layout);
+    throw_if_failed(reference_quantize(x, recipe, {data.data(), scales.data() + first, out.layout}));
+    if (!device_holds(out.data + sizes::data_count(1, top, cols), data) || !device_holds(all_scales, scales)) {
       return (side == 0 ? "out differs after row " : "out_t differs after row ") + std::to_string(top);
     }
   }

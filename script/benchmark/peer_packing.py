@@ -61,13 +61,22 @@ RECIPES: dict[str, tuple[int, int, Callable[[torch.Tensor], Tensors], Callable[[
 }
 
 
+def for_cublas(scales: torch.Tensor) -> torch.Tensor:
+    rows, blocks = scales.shape
+    if scales.dtype == torch.float32:
+        return pad(scales.t(), (0, -rows % 4))
+    whole = pad(scales.view(torch.uint8), (0, -blocks % 4, 0, -rows % 128))
+    return whole.reshape(whole.shape[0] // 128, 4, 32, -1, 4).permute(0, 3, 2, 1, 4)
+
+
 def by_blocks(x: torch.Tensor, op: str) -> Tensors:
-    height, width, rule, encode = RECIPES[op]
+    height, width, rule, encode = RECIPES[op.removesuffix("_cublas")]
     rows, cols = x.shape
     whole = pad(x, (0, -cols % width, 0, -rows % height)).float()
     blocks = whole.reshape(whole.shape[0] // height, height, -1, width)
     factor, scale = rule(blocks.abs().amax(dim=(1, 3), keepdim=True))
-    return [encode((blocks * factor).reshape(whole.shape)[:rows, :cols]).contiguous(), scale[:, 0, :, 0].contiguous()]
+    scales = for_cublas(scale[:, 0, :, 0]) if op.endswith("_cublas") else scale[:, 0, :, 0]
+    return [encode((blocks * factor).reshape(whole.shape)[:rows, :cols]).contiguous(), scales.contiguous()]
 
 
 def quantize(x: torch.Tensor, op: str) -> Tensors:

@@ -74,6 +74,13 @@ TEST(case_list, reads_strides_of_any_sign) {
   }
 }
 
+TEST(case_list, passes_over_remarks_in_a_column_named_strides) {
+  for (const char* remark : {"dense", "row-major", "\"(3, 1)\""}) {
+    const std::string text = std::string("shape,perm,dtype,strides\n2x3,1-0,fp16,") + remark;
+    EXPECT_EQ(parse_case_list(text, "list.csv").at(0).strides, indices{}) << remark;
+  }
+}
+
 TEST(case_list, names_what_is_wrong_with_strides) {
   const std::pair<const char*, const char*> rows[] = {
       {"3", "one number for each extent"},

@@ -32,6 +32,20 @@ TEST(Transpose4Bit, TakesEveryParityOfEveryExtentAroundATile) {
   }
 }
 
+// Unaligned tiles start every 192 rows, and the last one takes 65 to 256.
+TEST(Transpose4Bit, OverlappingTilesLeaveNoGap) {
+  checker check;
+  chooser choose(5);
+  std::size_t turn = 0;
+  for (const std::int64_t rows : {191, 193, 319, 321, 383, 447, 448, 449, 450, 639, 641, 1021}) {
+    for (const std::int64_t cols : {131, 262}) {
+      const scoped_conditions scope(conditions_for_turn(turn++));
+      EXPECT_TRUE(transposes(check, {2, rows, cols}, choose.place(1), choose.place(1)));
+      EXPECT_EQ(check.last().kernel, "nibble");
+    }
+  }
+}
+
 TEST(Transpose4Bit, TakesAnyShapeAndPlace) {
   checker check;
   chooser choose(4);

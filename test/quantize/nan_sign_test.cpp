@@ -4,7 +4,7 @@
 #include "block/tile_checks.hpp"
 #include "tilepose/device/launch.hpp"
 #include "tilepose/host/reference_quantize.hpp"
-#include "tilepose/thread/number_vector.hpp"
+#include "tilepose/thread/e2m1_codes.hpp"
 
 namespace {
 
@@ -12,10 +12,10 @@ using namespace tilepose;
 
 // -NaN, NaN, NaN, -NaN, -1, 1, 0 and -0, and their codes.
 const std::vector<std::uint32_t> halves{0x7e00fe00, 0xffff7fff, 0x3c00bc00, 0x80000000};
-constexpr std::uint32_t codes = 0x802a8008;
+constexpr std::uint32_t codes = 0x802af77f;
 
 __global__ void encode_halves(std::uint32_t* words) {
-  words[0] = detail::e2m1_codes(detail::number_vector<float16>{{{words[0], words[1], words[2], words[3]}}}, 1);
+  words[0] = detail::e2m1_codes<true>(detail::number_vector<float16>{{{words[0], words[1], words[2], words[3]}}}, 1);
 }
 
 TEST(E2m1, KeepsTheSignOfAnFp16Nan) {

@@ -83,6 +83,19 @@ TEST_P(Quantize, EqualsTheReferenceOnEveryBfloat16) {
   }
 }
 
+// An odd pitch gives the rows every place in a sector, and the last tile has every width up to one.
+TEST(QuantizeRows, EndAtAnyPlaceInASector) {
+  chooser choose(5);
+  for (const char* name : {"mxfp8", "nvfp4"}) {
+    for (std::int64_t cols = 250; cols < 325; cols += 2) {
+      const indices extents{1, 33, cols + static_cast<std::int64_t>(choose.one_in(2))};
+      quantize_trial trial{recipe_named(name), extents, varied_values(choose, extents)};
+      trial.outputs[0].where = choose.place(1);
+      ASSERT_TRUE(trial.run());
+    }
+  }
+}
+
 TEST(QuantizeLayout, SquareBlocksTakeTheTiledLayoutsToo) {
   chooser choose(1);
   const indices extents{1, 131, 67};

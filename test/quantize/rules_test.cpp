@@ -96,7 +96,7 @@ TEST(Mx, GivesZerosAndDenormalsTheLeastScaleAndOtherOdditiesANan) {
   EXPECT_EQ(block_of(row_of("mxfp8", {0x1p-127F, -0x1p-133F})), (bytes{0x38, 0x88, 0}));
   EXPECT_EQ(block_of(row_of("mxfp8", {1, -infinity})), (bytes{0x7f, 0x7f, 0xff}));
   EXPECT_EQ(block_of(row_of("mxfp8", {-1, not_a_number})), (bytes{0x7f, 0x7f, 0xff}));
-  EXPECT_EQ(block_of(row_of("mxfp4_from_fp32", {1, -1, infinity})), (bytes{0x80, 0x00, 0xff}));
+  EXPECT_EQ(block_of(row_of("mxfp4_from_fp32", {1, -1, infinity})), (bytes{0x80, 0x07, 0xff}));
 }
 
 TEST(E2m1, RoundsTiesToEvenAndAnythingElseToNearest) {
@@ -117,7 +117,7 @@ TEST(Nvfp4, ScalesEachBlockInE4m3UnderOneFloat) {
   EXPECT_EQ(trial.floats[2], 1.0F / 128);
   EXPECT_EQ(block_of(row_of("nvfp4", {0, -0.0F}, {}, {21, 0, 0})), (bytes{0x80, 0}));
   EXPECT_EQ(block_of(row_of("nvfp4", {infinity, 7}, {}, {21, 0, 0})), (bytes{0x47, 0x7e}));
-  EXPECT_EQ(block_of(row_of("nvfp4", {not_a_number, -7}, {}, {21, 0, 0})), (bytes{0x80, 0x7f}));
+  EXPECT_EQ(block_of(row_of("nvfp4", {not_a_number, -7}, {}, {21, 0, 0})), (bytes{0x87, 0x7f}));
   for (const float amax : {0.0F, infinity, not_a_number})
     EXPECT_EQ(row_of("nvfp4", {1}, {}, {amax, 0, 0}).floats[2], 1);
 }

@@ -111,6 +111,17 @@ struct reduced_tile {
     });
   }
 
+  /// For the library: calls visitor(value, first, below) for each owned result, which is `below` rows under this
+  /// thread's first. That is a constant, and shares no bit with `first.row`.
+  template <class Visitor>
+  TILEPOSE_DEVICE void visit_from_first(Visitor visitor) const {
+    constexpr int per_turn = Layout::map::threads / Layout::team;
+    static_assert(is_power_of_two(per_turn) && per_turn % cols == 0);
+    const unsigned result = Layout::result_in(0);
+    const position first{static_cast<int>(result / cols), static_cast<int>(result % cols)};
+    each_owned([&](int turn, int, int) { visitor(from_packet<T>(values[turn]), first, turn * per_turn / cols); });
+  }
+
  private:
   template <class Body>
   TILEPOSE_DEVICE static void each_owned(Body body) {

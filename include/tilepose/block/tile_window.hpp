@@ -43,24 +43,24 @@ class tile_window {
 
   TILEPOSE_DEVICE void load_whole(vectors& tile, streaming streams) const {
     load_together(tile, streams, [&](streaming how) TILEPOSE_DETAIL_INLINED {
-      each_inside([&](int v) { tile[v] = load_packet<vector_bytes>(address(v), how); });
+      each_inside([&](int v, byte* at) { tile[v] = load_packet<vector_bytes>(at, how); });
     });
   }
   TILEPOSE_DEVICE void store_whole(const vectors& tile, streaming streams) const {
-    each_inside([&](int v) { store_packet(address(v), tile[v], streams); });
+    each_inside([&](int v, byte* at) { store_packet(at, tile[v], streams); });
   }
 
   TILEPOSE_DEVICE void load_unaligned(vectors& tile) const {
     if constexpr (shifts && vector_bytes >= 4 && vector_bytes > piece) {
       if (may_load_shifted()) return load_shifted(tile);
     }
-    each_inside([&](int v) { tile[v] = load_parts<vector_bytes, piece>(address(v), bytes_inside(v) / piece); });
+    each_inside([&](int v, byte* at) { tile[v] = load_parts<vector_bytes, piece>(at, bytes_inside(v) / piece); });
   }
   TILEPOSE_DEVICE void store_unaligned(const vectors& tile) const {
     if constexpr (shifts && shifted::beats_pieces) {
       store_shifted(tile);
     } else {
-      each_inside([&](int v) { store_parts<piece>(address(v), tile[v], bytes_inside(v) / piece); });
+      each_inside([&](int v, byte* at) { store_parts<piece>(at, tile[v], bytes_inside(v) / piece); });
     }
   }
 
@@ -80,18 +80,19 @@ class tile_window {
     TILEPOSE_DETAIL_NO_UNROLL
     for (int first = 0; first < Map::vectors; first += batch) {
       packet<cover::word_bytes> words[batch * cover::count] = {};
-      TILEPOSE_DETAIL_UNROLL
-      for (int n = 0; n < batch; ++n) {
-        cover::load(words + n * cover::count, address(first + n), has_row_of(first + n) ? bytes_inside(first + n) : 0);
-      }
+      std::uint32_t starts[batch];
+      walk<batch>(first, [&](int n, byte* at) {
+        cover::load(words + n * cover::count, at, has_row_of(first + n) ? bytes_inside(first + n) : 0);
+        starts[n] = static_cast<std::uint32_t>(address_of(at));
+      });
       end_loads(words);
       drop_batch(tile);
       packet<vector_bytes>* const last = tile + (Map::vectors - batch);
       TILEPOSE_DETAIL_UNROLL
-      for (int n = 0; n < batch; ++n) last[n] = cover::vector_in(words + n * cover::count, address(first + n));
+      for (int n = 0; n < batch; ++n) last[n] = cover::vector_in(words + n * cover::count, starts[n]);
       if (cols_ == Map::cols) continue;
       TILEPOSE_DETAIL_UNROLL
-      for (int n = 0; n < batch; ++n) last[n] = first_bytes(last[n], bytes_inside(first + n));
+      for (int n = 0; n < batch; ++n) last[n] = spliced(last[n], bytes_inside(first + n), {});
     }
   }
 
@@ -102,12 +103,11 @@ class tile_window {
     for (int v = 0; v < Map::vectors; ++v) rest[v] = tile[v];
     TILEPOSE_DETAIL_NO_UNROLL
     for (int first = 0; first < Map::vectors; first += batch) {
-      TILEPOSE_DETAIL_UNROLL
-      for (int n = 0; n < batch; ++n) {
+      walk<batch>(first, [&](int n, byte* at) {
         const int length =
             lesser(cols_left(first + n) * size + lane * vector_bytes, Map::lanes_together * vector_bytes);
-        shifted::run(address(first + n), rest[n], lane, length, has_row_of(first + n));
-      }
+        shifted::run(at, rest[n], lane, length, has_row_of(first + n));
+      });
       drop_batch(rest);
     }
   }
@@ -123,16 +123,31 @@ class tile_window {
     const position offset = Map::vector_offset(v);
     return reinterpret_cast<byte*>(matrix_.data) + (first_ + offset.row * pitch_ + offset.col * size);
   }
+
+  /// Calls body(n, address) for `Count` vectors from `first` on. Each address is one addition from the one before.
+  template <int Count, class Body>
+  TILEPOSE_DEVICE void walk(int first, Body body) const {
+    byte* at = address(first);
+    TILEPOSE_DETAIL_UNROLL
+    for (int n = 0; n < Count; ++n) {
+      if (n > 0) {
+        const position before = Map::vector_offset(first + n - 1), offset = Map::vector_offset(first + n);
+        at += (offset.row - before.row) * pitch_ + (offset.col - before.col) * size;
+      }
+      body(n, at);
+    }
+  }
+
   [[nodiscard]] TILEPOSE_DEVICE bool has_row_of(int v) const { return Map::vector_offset(v).row < rows_ - origin_.row; }
   [[nodiscard]] TILEPOSE_DEVICE int cols_left(int v) const { return cols_ - origin_.col - Map::vector_offset(v).col; }
   [[nodiscard]] TILEPOSE_DEVICE int bytes_inside(int v) const { return lesser(cols_left(v), Map::patch_cols) * size; }
 
   template <class Body>
   TILEPOSE_DEVICE void each_inside(Body body) const {
-    TILEPOSE_DETAIL_UNROLL
-    for (int v = 0; v < Map::vectors; ++v) {
-      if (!Clipped || (has_row_of(v) && cols_left(v) > 0)) body(v);
-    }
+    walk<Map::vectors>(0, [&](int v, byte* at) {
+      // For a few vectors, the additions save little and take more registers.
+      if (!Clipped || (has_row_of(v) && cols_left(v) > 0)) body(v, Map::vectors <= 4 ? address(v) : at);
+    });
   }
 
   matrix_view<T> matrix_;

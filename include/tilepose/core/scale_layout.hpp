@@ -38,6 +38,7 @@ struct scale_places {
     std::uint64_t row, rows_16, rows_32, rows_128;
     std::uint64_t block, blocks_4, blocks_8;
   } steps = {};
+  bool has_dense_rows = false;
 
   static constexpr scale_places of(scale_layout layout, std::int64_t rows, std::int64_t blocks) {
     const bool cublas = layout.kind == scale_layout::order::cublas_tiles;
@@ -50,7 +51,7 @@ struct scale_places {
     const digit_steps steps = cublas   ? digit_steps{16, 256, 4, 128 * row, 1, 512, 1024}
                               : gfx950 ? digit_steps{4, 1, 32 * row, 128 * row, 64, 2, 256}
                                        : digit_steps{row, 16 * row, 32 * row, 128 * row, block, 4 * block, 8 * block};
-    return {layout, rows, blocks, all_rows, all_blocks, steps};
+    return {layout, rows, blocks, all_rows, all_blocks, steps, !cublas && !gfx950 && block == 1};
   }
 
   /// From the matrix's first scale, modulo 2^64. The places of indices that share no bits add up.

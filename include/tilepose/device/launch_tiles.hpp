@@ -1,6 +1,7 @@
 // Launching a kernel that needs no plan, only a tile_grid.
 #pragma once
 
+#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/device/dispatch.hpp"
 #include "tilepose/kernel/tile_grid.hpp"
 
@@ -14,6 +15,11 @@ struct tile_work {
   std::int64_t input_bytes;
   bool is_dense = true;  // only then is the input prefetched
 };
+
+/// What output rows must be aligned to, for a kernel that stores whole vectors to beat one with a sector_writer.
+inline int row_alignment(std::int64_t input_bytes, int vector_bytes, const call_options& options) {
+  return size_of(input_bytes, options.planning.aim) == tensor_size::large ? written_sector : vector_bytes;
+}
 
 template <class Kernel>
 status launch_tiles(Kernel kernel, const tile_work& work, const call_options& options) {

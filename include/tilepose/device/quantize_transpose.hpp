@@ -78,9 +78,9 @@ quantize_target add_output(buffer_set& all, const quantized_output<Recipe>& out,
   return target;
 }
 
-/// Whether every row starts and ends on a boundary of vectors that hold so many numbers.
-inline bool has_whole_vectors(const quantize_target& out, std::int64_t cols, int numbers, int numbers_in_byte) {
-  return !out.is_wanted() || (cols % numbers == 0 && address_of(out.codes.data) % (numbers / numbers_in_byte) == 0);
+/// Whether every row starts and ends on a multiple of `bytes`.
+inline bool has_aligned_rows(const quantize_target& out, std::int64_t cols, int numbers_in_byte, int bytes) {
+  return !out.is_wanted() || (cols % (bytes * numbers_in_byte) == 0 && address_of(out.codes.data) % bytes == 0);
 }
 
 template <class Given, class Recipe>
@@ -114,9 +114,10 @@ status run_quantize(const Given* data, const index_list& extents, const index_li
 
   constexpr int numbers = widest_access / sizeof(In);
   constexpr int in_byte = numbers_in<typename Recipe::element>;
+  const int alignment = row_alignment(tiles.input_bytes, numbers / in_byte, options);
   const matrix_view<const In> first{reinterpret_cast<const In*>(data), rows, cols, in.strides[1]};
   if ((address_of(data) / sizeof(In) | in.strides[0] | in.strides[1] | cols) % numbers == 0 &&
-      has_whole_vectors(plain, cols, numbers, in_byte) && has_whole_vectors(turned, rows, numbers, in_byte)) {
+      has_aligned_rows(plain, cols, in_byte, alignment) && has_aligned_rows(turned, rows, in_byte, alignment)) {
     using kernel = quantize_kernel<In, Recipe, edges::whole_vectors>;
     return launch_tiles(kernel{first, in.strides[0], recipe, plain, turned, {}}, tiles, options);
   }

@@ -18,7 +18,7 @@ status run_transpose_4bit(const void* in, void* out, const index_list& extents, 
   if (status shape = check_extents("extents", extents, 1); !shape.ok() || is_empty(extents)) return shape;
   const nibble_matrices all{static_cast<const std::uint8_t*>(in), static_cast<std::uint8_t*>(out), extents[0],
                             extents[1], extents[2]};
-  const index_list bytes{(all.elements() - 1) / 2 + 1};
+  const index_list bytes{all.bytes()};
   const checked_request memory(argument_of(all.in, &bytes), argument_of(all.out), {0});
   if (!memory.has_work()) return memory.verdict();
 
@@ -29,10 +29,12 @@ status run_transpose_4bit(const void* in, void* out, const index_list& extents, 
     using gather = gather_kernel<Policy::store_bytes>;
     return launch_tiles(gather{all, {}}, {divide_up(all.elements(), gather::elements), 1, 1, in, bytes[0]}, options);
   }
-  const bool aligned = (2 * address_of(in) | all.cols) % (2 * Policy::load_bytes) == 0 &&
-                       (2 * address_of(out) | all.rows) % (2 * Policy::store_bytes) == 0;
-  return aligned ? launch_tiles(nibble_kernel<Policy, edges::whole_vectors>{all, {}}, tiles, options)
-                 : launch_tiles(masked{all, {}}, tiles, options);
+  const int out_alignment = row_alignment(bytes[0], Policy::store_bytes, options);
+  if ((2 * address_of(in) | all.cols) % (2 * Policy::load_bytes) == 0 &&
+      (2 * address_of(out) | all.rows) % (2 * out_alignment) == 0) {
+    return launch_tiles(nibble_kernel<Policy, edges::whole_vectors>{all, {}}, tiles, options);
+  }
+  return launch_tiles(masked{all, {}}, {all.batch, masked::tiles_down(all.rows), tiles.across, in, bytes[0]}, options);
 }
 
 }  // namespace detail

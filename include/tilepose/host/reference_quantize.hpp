@@ -24,16 +24,17 @@ float largest_of() {
   }
 }
 
-/// The number of midpoints that the product is past. On one, the even code wins. The sign is x's own top bit.
+/// The number of midpoints that the product is past: all, if it is a NaN. On one, the even code wins. The sign is x's
+/// own top bit.
 template <class In>
 int e2m1_code(const In& x, float factor) {
   std::conditional_t<sizeof(In) == 2, std::int16_t, std::int32_t> bits = 0;
   std::memcpy(&bits, &x, sizeof bits);
-  const float size = std::fabs(convert_number<float>(x) * factor);
+  const float size = std::fabs(convert_number<float>(x) * (std::isnan(factor) ? 0 : factor));
   int code = 0;
   for (int below = 0; below < 7; ++below) {
     const float midpoint = (e2m1_values[below] + e2m1_values[below + 1]) / 2;
-    if (size > midpoint || (size == midpoint && below % 2 == 1)) ++code;
+    if (std::isnan(size) || size > midpoint || (size == midpoint && below % 2 == 1)) ++code;
   }
   return bits < 0 ? code + 8 : code;
 }

@@ -2,23 +2,13 @@
 #pragma once
 
 #include "tilepose/block/block_transpose.hpp"
+#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/block/tile_view.hpp"
+#include "tilepose/kernel/nibble_rows.hpp"
 #include "tilepose/kernel/tile_grid.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
-
-struct nibble_matrices {
-  const std::uint8_t* in;
-  std::uint8_t* out;
-  std::int64_t batch, rows, cols;
-
-  [[nodiscard]] TILEPOSE_HOST_DEVICE std::int64_t elements() const { return batch * rows * cols; }
-
-  [[nodiscard]] TILEPOSE_DEVICE std::uint32_t element(std::int64_t n) const {
-    return load_packet<1>(in + (n >> 1)).words[0] >> (static_cast<int>(n) & 1) * 4 & 0xf;
-  }
-};
 
 /// Every second element of every second row is a matrix of bytes, all with that element in the same half. Two such
 /// matrices, a row apart, make the bytes of every second output row:
@@ -26,70 +16,96 @@ struct nibble_matrices {
 ///     aA bB      even columns:  a b   zip   c d   =   ac bd   transposed   ac
 ///     cC dD                                                                bd
 ///
-/// With an odd number of rows, half of the output's rows start in mid-byte, and their pairs start a row later.
+/// In the masked form, an output row may start in mid-byte, and its pairs then start a row later. That form's tiles
+/// overlap by a sector of the output, so that they meet on whole ones.
 template <class Policy, edges Edges>
 struct nibble_kernel {
-  using storage = typename block_transpose<std::uint8_t, Policy>::storage;
   static constexpr const char* name = "nibble";
   static constexpr int threads = Policy::threads;
+  static constexpr bool aligned = Edges != edges::masked;  // then the extents are even
+  static constexpr int least_resident_blocks = aligned ? 0 : 3;
   static constexpr int side = 2 * Policy::rows;  // of a tile, in elements
+  static constexpr int overlap = aligned ? 0 : 2 * written_sector;
+
+  using writer = sector_writer<Policy::cols, Policy::rows, threads>;
+  union storage {
+    typename block_transpose<std::uint8_t, Policy>::storage transposing;
+    typename writer::storage writing;
+  };
 
   nibble_matrices all;
   tile_grid grid;
 
+  static constexpr std::int64_t tiles_down(std::int64_t rows) {
+    return divide_up(greater(rows - overlap, 1), side - overlap);
+  }
+
   TILEPOSE_DEVICE void operator()(storage& shared, const launch_turn& turn) const {
-    constexpr bool aligned = Edges != edges::masked;  // then the extents are even, and both parities use the same bytes
     const tile_place at = grid.place(turn);
     const std::int64_t start = at.matrix * all.rows * all.cols;
+    const std::int64_t top = std::int64_t{at.i} * (side - overlap);
+    const bool is_last = at.i + 1 == grid.down.value;
     turn.await();
 
-    tile upper{}, lower{};
-    if constexpr (aligned) load_both(start, at, turn.streams(), upper, lower);
+    thread_rows rows{};
+    load(rows, start, top, at, turn.streams());
     TILEPOSE_DETAIL_UNROLL
     for (int parity = 0; parity < 2; ++parity) {
       const std::int64_t out_start = start + parity * all.rows;
       const std::int64_t late = aligned ? 0 : out_start & 1;
-      const std::int64_t pairs = (all.rows - late) >> 1;
-      const std::int64_t columns = (all.cols + 1 - parity) >> 1;
-      const std::int64_t first = start + late * all.cols + parity;
-      const auto load_from = [&](std::int64_t n, tile& bytes) {  // returns which half holds the elements
-        if (aligned) return parity;
-        const matrix_view<const std::uint8_t> source{all.in + (n >> 1), pairs, columns, all.cols};
-        bytes = tiled<Policy, Edges>(source).load(at.i, at.j, turn.streams());
-        return static_cast<int>(n & 1);
-      };
-      const int down = 4 * load_from(first, upper);
-      const int up = 4 - 4 * load_from(first + all.cols, lower);
-      const auto join = [&](std::uint32_t a, std::uint32_t b) {
-        return (a >> down & 0x0f0f0f0fU) | (b << up & 0xf0f0f0f0U);
-      };
-      const tile joined =
-          recut_as<std::uint8_t>(recut_as<std::uint32_t>(upper).zip(recut_as<std::uint32_t>(lower), join));
-
-      const matrix_view<std::uint8_t> target{all.out + ((out_start + late) >> 1), columns, pairs, all.rows};
+      const matrix_view<std::uint8_t> target{all.out + ((out_start + late) >> 1), (all.cols + 1 - parity) >> 1,
+                                             (all.rows - late) >> 1, all.rows};
       if (parity > 0) __syncthreads();
-      tiled<typename Policy::transposed, Edges>(target).store(at.j, at.i, transpose(joined, shared), turn.streams());
+      const auto bytes = transpose(zipped(rows, parity, late != 0), shared.transposing);
+      if constexpr (aligned) {
+        tiled<typename Policy::transposed, Edges>(target).store(at.j, at.i, bytes, turn.streams());
+      } else {
+        __syncthreads();
+        writer(target, std::int64_t{at.j} * Policy::cols, top / 2)
+            .store(bytes, shared.writing, turn.streams(), {at.i == 0, is_last});
+      }
     }
-    if (!aligned && at.i + 1 == grid.down.value) end_row(start, std::int64_t{at.j} * side + thread_rank());
+    if (!aligned && is_last) end_row(start, std::int64_t{at.j} * side + thread_rank());
   }
 
  private:
-  static_assert(Policy::rows == Policy::cols && threads == side);
   using tile = register_tile<std::uint8_t, Policy>;
+  using map = thread_map<1, Policy>;
+  static_assert(Policy::rows == Policy::cols && threads == side && map::vectors == map::patch_rows);
 
-  /// As one tile of twice the height, so that all the loads are under way together.
-  TILEPOSE_DEVICE void load_both(std::int64_t start, const tile_place& at, streaming streams, tile& upper,
-                                 tile& lower) const {
-    using taller = transpose_policy<block_tile<side, Policy::cols>,
-                                    thread_tile<2 * Policy::rows_per_thread, Policy::cols_per_thread>,
-                                    vector_bytes<Policy::load_bytes, 2 * Policy::store_bytes>>;
-    const matrix_view<const std::uint8_t> source{all.in + (start >> 1), all.rows, all.cols >> 1};
-    const auto both = tiled<taller, Edges>(source).load(at.i, at.j, streams);
-    TILEPOSE_DETAIL_UNROLL
-    for (int v = 0; v < thread_map<1, Policy>::vectors; ++v) {
-      upper.vectors[v] = both.vectors[2 * v];
-      lower.vectors[v] = both.vectors[2 * v + 1];
+  /// Successive rows: two for each of a tile's vectors, and one more for pairs that start late.
+  using thread_rows = packet<map::vector_bytes>[2 * map::vectors + 1];
+
+  TILEPOSE_DEVICE void load(thread_rows& rows, std::int64_t start, std::int64_t top, const tile_place& at,
+                            streaming streams) const {
+    if constexpr (aligned) {
+      using taller = transpose_policy<block_tile<side, Policy::cols>,
+                                      thread_tile<2 * Policy::rows_per_thread, Policy::cols_per_thread>,
+                                      vector_bytes<Policy::load_bytes, 2 * Policy::store_bytes>>;
+      const matrix_view<const std::uint8_t> source{all.in + (start >> 1), all.rows, all.cols >> 1};
+      const auto both = tiled<taller, Edges>(source).load(at.i, at.j, streams);
+      TILEPOSE_DETAIL_UNROLL
+      for (int v = 0; v < 2 * map::vectors; ++v) rows[v] = both.vectors[v];
+    } else {
+      const position own = map::thread_origin(thread_rank());
+      const std::int64_t row = top + 2 * own.row, col = std::int64_t{at.j} * side + 2 * own.col;
+      const int wanted = col < all.cols ? clipped(all.rows - row, 2 * map::vectors + 1) : 0;
+      nibble_rows<map::vector_bytes>(all).load(rows, start + row * all.cols + col, wanted, streams);
     }
+  }
+
+  TILEPOSE_DEVICE static tile zipped(const thread_rows& rows, int parity, bool late) {
+    tile pairs{};
+    TILEPOSE_DETAIL_UNROLL
+    for (int v = 0; v < map::vectors; ++v) {
+      TILEPOSE_DETAIL_UNROLL
+      for (int w = 0; w < map::vector_bytes / 4; ++w) {
+        const std::uint32_t a = rows[2 * v].words[w], b = rows[2 * v + 1].words[w], c = rows[2 * v + 2].words[w];
+        const std::uint32_t upper = late ? b : a, lower = late ? c : b;
+        pairs.vectors[v].words[w] = (upper >> 4 * parity & 0x0f0f0f0fU) | (lower << (4 - 4 * parity) & 0xf0f0f0f0U);
+      }
+    }
+    return pairs;
   }
 
   /// Where an output row ends in mid-byte, writes that byte, which holds the next row's first element too.

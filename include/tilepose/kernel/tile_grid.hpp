@@ -10,16 +10,20 @@ struct tile_place {
   std::uint32_t matrix, i, j;
 };
 
+/// Which way successive blocks go: along the rows of a matrix, or along those of its transpose.
+enum class tile_order { across, down };
+
 struct tile_grid {
   fast_divisor down, across;
   std::uint32_t first;  // this launch's first tile
 
-  /// Successive blocks go down a matrix, and so along the rows of its transpose.
+  template <tile_order Order = tile_order::down>
   [[nodiscard]] TILEPOSE_DEVICE tile_place place(const launch_turn& turn) const {
+    constexpr bool goes_down = Order == tile_order::down;
     std::uint32_t matrix = first + turn.block();
-    const std::uint32_t i = down.take_digit(matrix);
-    const std::uint32_t j = across.take_digit(matrix);
-    return {matrix, i, j};
+    const std::uint32_t fast = (goes_down ? down : across).take_digit(matrix);
+    const std::uint32_t slow = (goes_down ? across : down).take_digit(matrix);
+    return {matrix, goes_down ? fast : slow, goes_down ? slow : fast};
   }
 };
 

@@ -141,21 +141,19 @@ TILEPOSE_HOST_DEVICE float nearest_whole(float x) { return ::rintf(x); }
 TILEPOSE_HOST_DEVICE double nearest_whole(double x) { return ::rint(x); }
 #endif
 
-/// Limited to 0 to 1. A NaN gives 0.
-TILEPOSE_HOST_DEVICE float saturated(float x) {
-#if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
-  return __saturatef(x);
-#else
-  return x > 0 ? (x < 1 ? x : 1) : 0;
-#endif
-}
-
 /// Rounded as IEEE 754 says, also under nvcc's --use_fast_math.
 TILEPOSE_HOST_DEVICE float divided(float a, float b) {
 #if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
   return __fdiv_rn(a, b);
 #else
   return a / b;
+#endif
+}
+TILEPOSE_HOST_DEVICE float reciprocal(float x) {
+#if defined(TILEPOSE_PLATFORM_CUDA) && defined(__CUDA_ARCH__)
+  return __frcp_rn(x);
+#else
+  return 1 / x;
 #endif
 }
 

@@ -141,6 +141,10 @@ TILEPOSE_DEVICE std::uint32_t word_across(std::uint32_t low, std::uint32_t high,
   return word;
 }
 
+TILEPOSE_DEVICE std::uint32_t bits_across(std::uint32_t low, std::uint32_t high, std::uint32_t shift) {
+  return __funnelshift_r(low, high, shift);
+}
+
 TILEPOSE_DEVICE std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) { return __vmaxu2(a, b); }
 
 template <int Width, int Bytes>
@@ -189,6 +193,15 @@ TILEPOSE_DEVICE packet<8> transposing_read(const void*) {
 
 TILEPOSE_DEVICE void prefetch(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(global)));
+}
+
+/// A plain prefetch brings a whole line.
+TILEPOSE_DEVICE void prefetch_sector(const void* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], 32;" ::"l"(__cvta_generic_to_global(global) & ~std::size_t{31}));
+#else
+  prefetch(global);
+#endif
 }
 
 TILEPOSE_DEVICE void note_access(access, const void*, int) {}

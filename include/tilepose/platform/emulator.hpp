@@ -119,6 +119,10 @@ inline std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uin
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> place % 4 * 8);
 }
 
+inline std::uint32_t bits_across(std::uint32_t low, std::uint32_t high, std::uint32_t shift) {
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift % 32);
+}
+
 inline std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
   return std::max(a & 0xffff, b & 0xffff) | std::max(a >> 16, b >> 16) << 16;
 }
@@ -132,6 +136,7 @@ inline unsigned char* shared_at(std::uint32_t address) {
 }
 
 inline void prefetch(const void*) {}
+inline void prefetch_sector(const void*) {}
 
 inline void note_access(access kind, const void* address, int bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {

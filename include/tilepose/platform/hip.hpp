@@ -124,6 +124,10 @@ TILEPOSE_DEVICE std::uint32_t word_across(std::uint32_t low, std::uint32_t high,
   return __builtin_amdgcn_alignbyte(high, low, place % 4);
 }
 
+TILEPOSE_DEVICE std::uint32_t bits_across(std::uint32_t low, std::uint32_t high, std::uint32_t shift) {
+  return __builtin_amdgcn_alignbit(high, low, shift);
+}
+
 TILEPOSE_DEVICE std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
   using halves = std::uint16_t __attribute__((ext_vector_type(2)));
   return __builtin_bit_cast(std::uint32_t,
@@ -174,6 +178,7 @@ TILEPOSE_DEVICE packet<8> transposing_read(const void*) {
 #endif
 
 TILEPOSE_DEVICE void prefetch(const void*) {}
+TILEPOSE_DEVICE void prefetch_sector(const void*) {}
 
 TILEPOSE_DEVICE void note_access(access, const void*, int) {}
 TILEPOSE_DEVICE void note_shared_storage(void*, std::size_t) {}

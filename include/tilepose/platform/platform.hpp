@@ -19,6 +19,7 @@
 //   detail::platform_can_stream, load_streaming(...), store_streaming(...)   for data that the cache need not keep
 //   detail::permute_bytes(a, b, selector)   result byte i is byte (selector >> 4 * i) & 7 of b:a
 //   detail::word_across(low, high, place)   the four bytes of high:low from byte place % 4 on
+//   detail::bits_across(low, high, shift)   the 32 bits of high:low from bit shift % 32 on
 //   detail::larger_halves(a, b)             the larger of each pair of unsigned 16-bit halves
 //   detail::read_lane<Width>(offer, lane)   the offer of lane `lane` % Width of this thread's group. For a whole wave
 //   detail::dynamic_shared_memory()         the launch's shared memory
@@ -26,6 +27,7 @@
 //   detail::shared_at(address)              a pointer into that memory
 //   detail::has_async_copy(), start_async_copy(...), wait_for_async_copies()   16 bytes from global to shared memory
 //   detail::prefetch(pointer)               a hint to bring global memory into the cache
+//   detail::prefetch_sector(pointer)        the same for only the aligned 32 bytes, which must all be the caller's
 //   detail::has_transposing_reads(), detail::transposing_read<ElementBytes>(address)   on the GPU that runs this
 //   detail::note_access(...), detail::note_shared_storage(...), detail::expect_in_range(...)
 //                                           hooks for the emulator's checks

@@ -19,12 +19,12 @@ inline constexpr float largest_number<float8_e4m3_fnuz> = 240;
 template <>
 inline constexpr float largest_number<float4_e2m1x2> = 6;
 
-/// a / b for positive numbers, limited to the largest float. A NaN stays one.
-TILEPOSE_DEVICE float finite_quotient(float a, float b) { return lesser(divided(a, b), largest_float); }
+/// A positive number, limited to the largest float. A NaN stays one.
+TILEPOSE_DEVICE float limited(float x) { return lesser(x, largest_float); }
 
 /// What takes `amax` to `target`, or 1 if it is 0, infinite or a NaN.
 TILEPOSE_DEVICE float factor_to(float target, float amax) {
-  return finite_quotient(target, amax > 0 && amax <= largest_float ? amax : target);
+  return limited(divided(target, amax > 0 && amax <= largest_float ? amax : target));
 }
 
 TILEPOSE_DEVICE float load_float(const float* address) { return from_packet<float>(load_packet<4>(address)); }
@@ -34,21 +34,39 @@ struct block_scale {
   float factor;        // for the block's numbers
 };
 
-/// Each thread makes one before it loads its tile, so the constructor only starts a load. rule(amax) is called once
-/// for each block, and write_totals() once in all.
+template <class Recipe>
+struct recipe_with_float {
+  Recipe recipe;
+  float value;
+};
+
+/// Loads the float that a recipe reads, if any. It is not used yet, so that a tile's loads need not wait for it.
+template <class Recipe>
+TILEPOSE_DEVICE const Recipe& fetched(const Recipe& given) {
+  return given;
+}
+template <class Element>
+TILEPOSE_DEVICE auto fetched(const recipe::per_tensor<Element>& given) {  // a pass for amax alone needs no scale
+  return recipe_with_float<recipe::per_tensor<Element>>{given, given.scale != nullptr ? load_float(given.scale) : 1};
+}
+TILEPOSE_DEVICE recipe_with_float<recipe::nvfp4> fetched(const recipe::nvfp4& given) {
+  return {given, load_float(given.amax)};
+}
+
+/// Each thread makes one from fetched(recipe). rule(amax) is called once for each block, and write_totals() once in
+/// all.
 template <class Recipe>
 struct scale_rule;
 
 template <class Element>
 struct scale_rule<recipe::per_tensor<Element>> {
-  static constexpr bool ignores_nans = true;
+  static constexpr bool ignores_nans = true, gives_powers_of_two = false;
 
   recipe::per_tensor<Element> given;
   float scale;
 
-  /// A pass for amax alone needs no scale.
-  TILEPOSE_DEVICE explicit scale_rule(const recipe::per_tensor<Element>& recipe)
-      : given(recipe), scale(recipe.scale != nullptr ? load_float(recipe.scale) : 1) {}
+  TILEPOSE_DEVICE explicit scale_rule(const recipe_with_float<recipe::per_tensor<Element>>& with_scale)
+      : given(with_scale.recipe), scale(with_scale.value) {}
 
   TILEPOSE_DEVICE block_scale operator()(float amax) const {
     if (given.amax != nullptr) {  // floats that are not negative have the order of their bits
@@ -59,20 +77,20 @@ struct scale_rule<recipe::per_tensor<Element>> {
   }
 
   TILEPOSE_DEVICE void write_totals() const {
-    if (given.inverse_scale != nullptr) store_packet(given.inverse_scale, to_packet(divided(1, scale)));
+    if (given.inverse_scale != nullptr) store_packet(given.inverse_scale, to_packet(reciprocal(scale)));
   }
 };
 
 template <class Element, int Rows, int Cols>
 struct scale_rule<recipe::per_block<Element, Rows, Cols>> {
-  static constexpr bool ignores_nans = false;
+  static constexpr bool ignores_nans = false, gives_powers_of_two = false;
 
   recipe::per_block<Element, Rows, Cols> given;
 
   TILEPOSE_DEVICE block_scale operator()(float amax) const {
     float factor = factor_to(largest_number<Element>, greater(amax, given.epsilon));
     if (given.power_of_two) factor = float_of_bits(bits_of_float(factor) & ~fraction_bits);
-    return {bits_of_float(divided(1, factor)), factor};
+    return {bits_of_float(reciprocal(factor)), factor};
   }
 
   TILEPOSE_DEVICE void write_totals() const {}
@@ -80,7 +98,7 @@ struct scale_rule<recipe::per_block<Element, Rows, Cols>> {
 
 template <class Element>
 struct scale_rule<recipe::mx<Element>> {
-  static constexpr bool ignores_nans = false;
+  static constexpr bool ignores_nans = false, gives_powers_of_two = true;
 
   recipe::mx<Element> given;
 
@@ -100,25 +118,23 @@ struct scale_rule<recipe::mx<Element>> {
 
 template <>
 struct scale_rule<recipe::nvfp4> {
-  static constexpr bool ignores_nans = false;
+  static constexpr bool ignores_nans = false, gives_powers_of_two = false;
 
   float* tensor_scale;
-  float tensor_amax;
+  float global, inverse;
 
-  TILEPOSE_DEVICE explicit scale_rule(const recipe::nvfp4& given)
-      : tensor_scale(given.tensor_scale), tensor_amax(load_float(given.amax)) {}
-
-  [[nodiscard]] TILEPOSE_DEVICE float global() const {
-    return factor_to(largest_number<float8_e4m3> * largest_number<float4_e2m1x2>, tensor_amax);
-  }
+  TILEPOSE_DEVICE explicit scale_rule(const recipe_with_float<recipe::nvfp4>& with_amax)
+      : tensor_scale(with_amax.recipe.tensor_scale),
+        global(factor_to(largest_number<float8_e4m3> * largest_number<float4_e2m1x2>, with_amax.value)),
+        inverse(reciprocal(global)) {}
 
   TILEPOSE_DEVICE block_scale operator()(float amax) const {
-    const float8_e4m3 stored(amax * (global() * (1 / largest_number<float4_e2m1x2>)));
-    return {stored.bits, finite_quotient(1, static_cast<float>(stored) * divided(1, global()))};
+    const float8_e4m3 stored(amax * (global * (1 / largest_number<float4_e2m1x2>)));
+    return {stored.bits, limited(reciprocal(static_cast<float>(stored) * inverse))};
   }
 
   TILEPOSE_DEVICE void write_totals() const {
-    if (tensor_scale != nullptr) store_packet(tensor_scale, to_packet(divided(1, global())));
+    if (tensor_scale != nullptr) store_packet(tensor_scale, to_packet(inverse));
   }
 };
 
