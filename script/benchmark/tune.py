@@ -22,7 +22,7 @@ CHOICES = {"span_seam_bytes": [16, 32, 64, 128], "span_lanes": [4, 8, 16, 32], "
            "resident_tile_bytes": [0, 48 << 10, 64 << 10, 96 << 10], "least_waves": [0, 8, 16, 24, 32],
            "chiplets": [1, 2, 4, 6, 8], "streaming_loads": [0, 1], "streaming_stores": [0, 1],
            "transposing_reads": [0, 1], "span_thread_chunks": [0, 4, 8],
-           "span_run_cost": [0, 25, 50, 100, 200], "span_row_bytes": [16, 32, 64, 1 << 30],
+           "span_row_bytes": [16, 32, 64, 1 << 30],
            "slow_pitch_bytes": [0, 1 << 18, 3 << 16, 5 << 16]}
 FACTORS = [0.5, 0.75, 1.5, 2]
 LEAST_GAIN = 1.002  # less is noise

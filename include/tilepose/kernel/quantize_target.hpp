@@ -1,7 +1,7 @@
 // Where the quantising kernel writes one output's codes and scales.
 #pragma once
 
-#include "tilepose/core/matrix_view.hpp"
+#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/kernel/tile_grid.hpp"
 #include "tilepose/layout/thread_map.hpp"
 #include "tilepose/thread/scale_rules.hpp"
@@ -25,14 +25,14 @@ struct quantize_target {
   }
 
   /// Where a row's scales lie side by side, each tile writes a few bytes of a sector. That is slow unless the cache has
-  /// the rest, so the first tile to reach a line asks for it. A tile has so many `Blocks` in a row.
+  /// the rest, so the first tile to reach a sector asks for it. A tile has so many `Blocks` in a row.
   template <class Scale, int Blocks>
   TILEPOSE_DEVICE void prefetch_scales(const tile_place& at, unsigned row_in_tile) const {
     const std::int64_t row = std::int64_t{at.i} * quantize_tile_side + row_in_tile, left = std::int64_t{at.j} * Blocks;
     if (!places.has_dense_rows || row >= places.rows || left >= places.blocks) return;
     const Scale* const first = static_cast<const Scale*>(scales) +
                                (at.matrix * places.layout.matrix_stride + row * places.layout.row_stride + left);
-    if (left == 0 || address_of(first) % early_start::line_bytes < Blocks * sizeof(Scale)) prefetch(first);
+    if (left == 0 || address_of(first) % written_sector < Blocks * sizeof(Scale)) prefetch(first);
   }
 
   /// With `Swapped`, the tile is square and holds the scales of the transpose. The layout's padding gets zeros, which

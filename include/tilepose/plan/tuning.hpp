@@ -61,8 +61,6 @@ struct tuning {
   int span_whole_bytes = 24576;
   /// The length of its spans, in percent of that of its runs.
   int span_aspect_percent = 100;
-  /// What starting a run costs, in percent of a sector that two blocks share.
-  int span_run_cost = 0;
   /// Blocks meet on multiples of this address in the output.
   int span_seam_bytes = 32;
   /// Successive blocks follow the output, unless a step in the input is this many times shorter.
@@ -160,7 +158,6 @@ inline constexpr tuning_field tuning_fields[] = {
     {"span_tile_bytes", &tuning::span_tile_bytes, 1, 1 << 20},
     {"span_whole_bytes", &tuning::span_whole_bytes, 0, 1 << 20},
     {"span_aspect_percent", &tuning::span_aspect_percent, 1, 10000},
-    {"span_run_cost", &tuning::span_run_cost, 0, 10000},
     {"span_seam_bytes", &tuning::span_seam_bytes, 16, 128, tuning_field::among::powers_of_two},
     {"span_order_bias", &tuning::span_order_bias, 1, 1 << 16},
     {"span_reuse_bytes", &tuning::span_reuse_bytes, 0, INT_MAX},

@@ -68,13 +68,6 @@ struct span_design {
            threads <= target.kernel.threads;
   }
 
-  /// What its shared sectors and the ends of its runs cost a mebibyte, in percent of one such sector.
-  [[nodiscard]] std::int64_t cost_of_ends(const tuning& aim, int out_bytes) const {
-    constexpr std::int64_t mebibyte = 1 << 20;
-    return 100 * mebibyte / seams.bytes_per_shared_sector +
-           aim.span_run_cost * mebibyte * staging.runs / (box.elements * out_bytes);
-  }
-
  private:
   void describe_tile(const span_target& target) {
     layout.chunks_per_run = fast_divisor::of(staging.chunks_per_run);
@@ -124,13 +117,12 @@ inline maybe<span_design> design_spans(const move_problem& problem, const span_t
   constexpr int long_spans_percent = 800;  // on the H200, anything from 400 to 1600 is as good
   maybe<span_design> design = first_design_that_fits(problem, target);
   if (design && is_worth_refining(design->grid) && design->seams.bytes_per_shared_sector < frequent_sharing_bytes) {
-    // Try longer spans, and keep them if they share far fewer sectors, unless their runs are too short for that to pay.
+    // Shared sectors cost more than short runs do. So try longer spans, and keep them if they share far fewer.
     span_target lengthened = target;
     lengthened.aim.span_aspect_percent = long_spans_percent;
     const maybe<span_design> other = first_design_that_fits(problem, lengthened);
     if (other && other->grid.fits_kernel() &&
-        other->seams.bytes_per_shared_sector / 2 >= design->seams.bytes_per_shared_sector &&
-        other->cost_of_ends(target.aim, problem.out_bytes) <= design->cost_of_ends(target.aim, problem.out_bytes)) {
+        other->seams.bytes_per_shared_sector / 2 >= design->seams.bytes_per_shared_sector) {
       design = other;
     }
   }
