@@ -46,6 +46,16 @@ TEST(Transpose4Bit, OverlappingTilesLeaveNoGap) {
   }
 }
 
+// Large matrices of whole sectors get tiles of 512 columns.
+TEST(Transpose4Bit, WideTilesTakeAnyWholeNumberOfVectors) {
+  checker check;
+  for (const std::int64_t cols : {272, 496, 512, 784, 2064}) {
+    const scoped_conditions scope(conditions_for_turn(1));
+    EXPECT_TRUE(transposes(check, {2, 320, cols}));
+    EXPECT_EQ(check.last().blocks, 2 * 2 * ((cols + 511) / 512));
+  }
+}
+
 TEST(Transpose4Bit, TakesAnyShapeAndPlace) {
   checker check;
   chooser choose(4);

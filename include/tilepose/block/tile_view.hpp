@@ -24,7 +24,7 @@ template <class T, class Policy, edges Edges = edges::masked>
 class tile_view {
   using element = std::remove_const_t<T>;
   template <class Map>
-  using window = detail::tile_window<T, Map, Edges != edges::unchecked>;
+  using window = detail::tile_window<T, Map, Edges != edges::unchecked, detail::shifted_together<Policy>>;
 
  public:
   TILEPOSE_HOST_DEVICE explicit tile_view(const matrix_view<T>& matrix) : matrix_(matrix) {}

@@ -9,8 +9,16 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
+/// Shifting takes more registers than the vectors do, and aligned tiles would pay for them too. So it goes in a rolled
+/// loop, so many vectors at a time, unless the policy has a member of this name.
+template <class Policy, class = void>
+inline constexpr int shifted_together = 4;
+template <class Policy>
+inline constexpr int shifted_together<Policy, std::void_t<decltype(Policy::shifted_together)>> =
+    Policy::shifted_together;
+
 /// Each question that it answers has the same answer in the whole block. Unless `Clipped`, the tile lies inside.
-template <class T, class Map, bool Clipped>
+template <class T, class Map, bool Clipped, int Batch>
 class tile_window {
   using byte = std::conditional_t<std::is_const_v<T>, const unsigned char, unsigned char>;
   static constexpr int size = sizeof(T);
@@ -19,9 +27,7 @@ class tile_window {
   using vectors = packet<vector_bytes>[Map::vectors];
   using cover = covering_words<vector_bytes, piece>;
   using shifted = shifted_store<vector_bytes, piece, Map::lanes_together>;
-  /// Shifting takes more registers than the vectors do, and aligned tiles would pay for them too. So it goes in a
-  /// rolled loop, so many vectors at a time.
-  static constexpr int batch = alignment_of(Map::vectors, 8);
+  static constexpr int batch = alignment_of(Map::vectors, Batch);
   /// In a larger block a thread may have only 64 registers, and a kernel that takes more cannot be launched.
   static constexpr bool shifts = Map::threads <= 512;
 

@@ -9,6 +9,19 @@ namespace detail {
 
 using nibble_policy = transpose_policy<block_tile<128, 128>, thread_tile<8, 8>, vector_bytes<8, 8>>;
 
+/// Tiles of twice the width read longer rows. That pays on a large tensor, unless much of them stays empty.
+template <class Policy>
+status launch_aligned_nibbles(const nibble_matrices& all, tile_work tiles, const call_options& options) {
+  constexpr int many_tiles = 8;
+  const bool fills_wide_tiles = tiles.across % 2 == 0 || tiles.across > many_tiles;
+  if (!fills_wide_tiles || size_of(tiles.input_bytes, options.planning.aim) != tensor_size::large) {
+    return launch_tiles(nibble_kernel<Policy, edges::whole_vectors>{all, {}}, tiles, options);
+  }
+  using wide = transpose_policy<block_tile<Policy::rows, 2 * Policy::cols>, thread_tile<8, 8>, vector_bytes<8, 8>>;
+  tiles.across = divide_up(tiles.across, 2);
+  return launch_tiles(nibble_kernel<wide, edges::whole_vectors>{all, {}}, tiles, options);
+}
+
 template <class Policy = nibble_policy>
 status run_transpose_4bit(const void* in, void* out, const index_list& extents, const call_options& options) {
   if (extents.size() != 3) {
@@ -32,7 +45,7 @@ status run_transpose_4bit(const void* in, void* out, const index_list& extents, 
   const int out_alignment = row_alignment(bytes[0], Policy::store_bytes, options);
   if ((2 * address_of(in) | all.cols) % (2 * Policy::load_bytes) == 0 &&
       (2 * address_of(out) | all.rows) % (2 * out_alignment) == 0) {
-    return launch_tiles(nibble_kernel<Policy, edges::whole_vectors>{all, {}}, tiles, options);
+    return launch_aligned_nibbles<Policy>(all, tiles, options);
   }
   return launch_tiles(masked{all, {}}, {all.batch, masked::tiles_down(all.rows), tiles.across, in, bytes[0]}, options);
 }

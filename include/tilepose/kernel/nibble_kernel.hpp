@@ -41,12 +41,13 @@ struct nibble_kernel {
   }
 
   TILEPOSE_DEVICE void operator()(storage& shared, const launch_turn& turn) const {
-    const tile_place at = grid.place(turn);
+    const tile_place at = grid.place<aligned ? tile_order::down : tile_order::across>(turn);
     const std::int64_t start = at.matrix * all.rows * all.cols;
     const std::int64_t top = std::int64_t{at.i} * (side - overlap);
     const bool is_last = at.i + 1 == grid.down.value;
     turn.await();
 
+    if constexpr (!aligned) prefetch_input(grid.place<tile_order::across>(turn, prefetched_blocks), at, start);
     thread_rows rows{};
     load(rows, start, top, at, turn.streams());
     TILEPOSE_DETAIL_UNROLL
@@ -65,16 +66,30 @@ struct nibble_kernel {
             .store(bytes, shared.writing, turn.streams(), {at.i == 0, is_last});
       }
     }
-    if (!aligned && is_last) end_row(start, std::int64_t{at.j} * side + thread_rank());
+    if constexpr (!aligned) {
+      if (is_last) end_row(start, std::int64_t{at.j} * side + thread_rank());
+    }
   }
 
  private:
   using tile = register_tile<std::uint8_t, Policy>;
   using map = thread_map<1, Policy>;
-  static_assert(Policy::rows == Policy::cols && threads == side && map::vectors == map::patch_rows);
+  static_assert(map::vectors == map::patch_rows && (aligned || (Policy::rows == Policy::cols && threads == side)));
 
   /// Successive rows: two for each of a tile's vectors, and one more for pairs that start late.
   using thread_rows = packet<map::vector_bytes>[2 * map::vectors + 1];
+
+  /// The masked form has too few blocks at once to hide the wait for memory. So each prefetches for one that is so much
+  /// later: about one for each multiprocessor.
+  static constexpr std::uint32_t prefetched_blocks = 128;
+
+  /// One line for each thread.
+  TILEPOSE_DEVICE void prefetch_input(const tile_place& later, const tile_place& at, std::int64_t start) const {
+    const std::int64_t row = std::int64_t{later.i} * (side - overlap) + thread_rank();
+    const std::int64_t col = std::int64_t{later.j} * side + side - 1;
+    if (later.matrix != at.matrix || row >= all.rows || col >= all.cols) return;
+    prefetch(all.in + ((start + row * all.cols + col) >> 1));
+  }
 
   TILEPOSE_DEVICE void load(thread_rows& rows, std::int64_t start, std::int64_t top, const tile_place& at,
                             streaming streams) const {

@@ -11,6 +11,11 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
+template <int Numbers>
+struct quantize_policy : transpose_policy<block_tile<quantize_tile_side, quantize_tile_side>, thread_tile<Numbers, 8>> {
+  static constexpr int shifted_together = 8;  // all of a thread's: aligned rows have a kernel of their own
+};
+
 template <class In, class Recipe, edges Edges>
 struct quantize_kernel {
   using element = typename Recipe::element;
@@ -18,8 +23,7 @@ struct quantize_kernel {
   using vector = number_vector<In>;
   using code_vector = unit<vector::count / numbers_in<element>>;
   using rule = scale_rule<Recipe>;
-  using policy = in_two_rounds<
-      transpose_policy<block_tile<quantize_tile_side, quantize_tile_side>, thread_tile<vector::count, 8>>>;
+  using policy = in_two_rounds<quantize_policy<vector::count>>;
 
   template <class Policy>
   using amax_storage = reduce_storage<std::uint32_t, recut_tile<vector, In, thread_map<sizeof(In), Policy>>,
@@ -34,12 +38,12 @@ struct quantize_kernel {
 
   static constexpr const char* name = "quantize";
   static constexpr int threads = policy::threads;
-  /// As many as the registers allow, so that some work while others wait for their loads.
-  static constexpr int least_resident_blocks =
-      Edges == edges::masked ? (sizeof(In) == 2 ? 3 : 1) : (sizeof(In) == 2 ? 2 + numbers_in<element> : 2);
-
   /// Square blocks give both outputs the same codes, and those can be transposed if they are whole bytes.
   static constexpr bool shares_codes = Recipe::block_rows == Recipe::block_cols && numbers_in<element> == 1;
+
+  /// As many as the registers allow, so that some work while others wait for their loads.
+  static constexpr int least_resident_blocks = Edges == edges::masked ? (sizeof(In) == 2 ? (shares_codes ? 4 : 3) : 1)
+                                                                      : (sizeof(In) == 2 ? 2 + numbers_in<element> : 2);
 
   matrix_view<const In> in;  // the first matrix
   std::int64_t matrix_stride;

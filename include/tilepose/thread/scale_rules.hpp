@@ -45,6 +45,8 @@ template <class Recipe>
 TILEPOSE_DEVICE const Recipe& fetched(const Recipe& given) {
   return given;
 }
+template <class Recipe>
+void fetched(const Recipe&&) = delete;
 template <class Element>
 TILEPOSE_DEVICE auto fetched(const recipe::per_tensor<Element>& given) {  // a pass for amax alone needs no scale
   return recipe_with_float<recipe::per_tensor<Element>>{given, given.scale != nullptr ? load_float(given.scale) : 1};

@@ -37,34 +37,38 @@ struct covering_words {
 };
 
 /// `Lanes` neighbouring lanes hold a stretch of a row, and pass its bytes back until each has an aligned vector. What
-/// is left at the two ends goes in pieces, one to a lane. So that the same lanes serve every row, they store as much as
-/// could be left, and a few bytes are written twice.
+/// is left at the two ends goes in pieces, one to a lane. Memory is slow to write a part of a sector, so the vectors
+/// leave in aligned pairs, and an end is one request. Only a stretch that is cut short has too few lanes for that.
 ///
-///     held       a a a a b b b b c c c c
-///     vectors  |. . . .|a b b b|b c c c|. . . .|
-///     pieces     a a a             c c c
+///     held           a a a a b b b b c c c c d d d d
+///     vectors  |. . . .|. . . .|b b c c|c c d d|. . . .|
+///     pieces         a a a a b b               d d
 template <int Bytes, int Alignment, int Lanes>
 struct shifted_store {
-  static constexpr int end_pieces = Bytes / Alignment - 1;
-  static constexpr int turns = divide_up(2 * end_pieces, Lanes);
-  static constexpr bool beats_pieces = Bytes >= 4 && turns < end_pieces;
+  static constexpr int turns = divide_up(2 * Bytes / Alignment, Lanes);
+  static constexpr bool beats_pieces = Bytes >= 4 && turns + 1 < Bytes / Alignment;
 
   /// A whole wave calls this. Where `has_row`, the stretch's first `length` bytes are stored.
   TILEPOSE_DEVICE static void run(unsigned char* address, const packet<Bytes>& own, int lane, int length,
                                   bool has_row) {
+    const int unit = length == Lanes * Bytes ? 2 * Bytes : Bytes;
+    const int head = past_boundary<2 * Bytes, Alignment>(lane * Bytes - address_of(address)) & (unit - 1);
+    const int whole = greater(length - head, 0) & -unit;
+
     const packet<Bytes> both[2] = {own, read_lane<Lanes>(own, lane + 1)};
-    const int head = past_boundary<Bytes, Alignment>(0 - address_of(address));
-    const packet<Bytes> aligned = vector_across<Bytes, Alignment>(join_parts(both), head);
-    if (has_row && head <= length - (lane + 1) * Bytes) store_packet(address + head, aligned);
+    const int shift = head & (Bytes - 1);
+    const packet<Bytes> aligned = vector_across<Bytes, Alignment>(join_parts(both), shift);
+    const auto past_head = static_cast<unsigned>(lane * Bytes + shift - head);
+    if (has_row && past_head < static_cast<unsigned>(whole)) store_packet(address + shift, aligned);
 
     TILEPOSE_DETAIL_UNROLL
     for (int turn = 0; turn < turns; ++turn) {
-      const int n = turn * Lanes + lane;
-      const int at = n < end_pieces ? n * Alignment : length + (n - 2 * end_pieces) * Alignment;
+      const int among_ends = (turn * Lanes + lane) * Alignment;
+      const int at = among_ends < head ? among_ends : among_ends + whole;
       packet<Bytes + 4> holder{};
       set_part(holder, 0, read_lane<Lanes>(own, static_cast<unsigned>(at) / Bytes));
-      const packet<Alignment> piece = get_part<Alignment>(vector_across<4, Alignment>(holder, at), 0);
-      if (has_row && at >= 0 && at < length) store_packet(address + (at - lane * Bytes), piece);
+      const packet<Alignment> piece = get_part<Alignment>(vector_across<4, Alignment>(holder, among_ends), 0);
+      if (has_row && at < length) store_packet(address + (at - lane * Bytes), piece);
     }
   }
 };
