@@ -6,5 +6,8 @@ tilepose_add_test(
                operation_trials.cpp padding_test.cpp tile_shapes_test.cpp transpose_4bit_test.cpp view_test.cpp
   LIBRARIES test_support)
 
-# It takes the longest, so ctest starts it first and runs the other tests beside it.
-set_tests_properties(test_device PROPERTIES COST 1000)
+# It takes the longest, so ctest starts it first, in two halves.
+add_test(NAME test_device_second_half COMMAND test_device)
+set_tests_properties(test_device PROPERTIES COST 1000 ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=0")
+set_tests_properties(test_device_second_half PROPERTIES COST 1000 LABELS gtest
+                                                        ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=1")
