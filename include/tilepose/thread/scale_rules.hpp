@@ -43,10 +43,8 @@ struct recipe_with_float {
 /// Loads the float that a recipe reads, if any. It is not used yet, so that a tile's loads need not wait for it.
 template <class Recipe>
 TILEPOSE_DEVICE const Recipe& fetched(const Recipe& given) {
-  return given;
+  return given;  // NOLINT(bugprone-return-const-ref-from-parameter): on AMD, a copy would go through scratch memory
 }
-template <class Recipe>
-void fetched(const Recipe&&) = delete;
 template <class Element>
 TILEPOSE_DEVICE auto fetched(const recipe::per_tensor<Element>& given) {  // a pass for amax alone needs no scale
   return recipe_with_float<recipe::per_tensor<Element>>{given, given.scale != nullptr ? load_float(given.scale) : 1};
