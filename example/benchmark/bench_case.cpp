@@ -130,22 +130,22 @@ void validate(const bench_case& c) {
 indices quantized_parts(const bench_case& c) {
   struct format {
     std::int64_t numbers_in_byte, block_rows, block_cols, scale_bytes;
-    std::int64_t row_unit = 1, block_unit = 1;  // the scales are padded to multiples of these
   };
-  // clang-format off
-  constexpr std::array<format, 10> formats{{
-      {1, 1, 1, 0}, {1, 128, 128, 4},
-      {1, 1, 128, 4},       {1, 1, 32, 1},         {2, 1, 32, 1},         {2, 1, 16, 1},
-      {1, 1, 128, 4, 4, 1}, {1, 1, 32, 1, 128, 4}, {2, 1, 32, 1, 128, 4}, {2, 1, 16, 1, 128, 4}}};
-  // clang-format on
-  const format& f = formats.at(static_cast<std::size_t>(c.op) - static_cast<std::size_t>(operation::quantize_tensor));
+  constexpr std::array<format, 6> formats{
+      {{1, 1, 1, 0}, {1, 128, 128, 4}, {1, 1, 128, 4}, {1, 1, 32, 1}, {2, 1, 32, 1}, {2, 1, 16, 1}}};
+  const format& f =
+      formats.at(static_cast<std::size_t>(recipe_of(c.op)) - static_cast<std::size_t>(operation::quantize_tensor));
+  // cuBLAS pads scales of one byte to tiles of 128 x 4, and floats to 4 rows.
+  const bool is_tiled = has_cublas_scales(c.op) && f.scale_bytes == 1;
+  const std::int64_t float_rows = has_cublas_scales(c.op) ? 4 : 1;
+  const std::int64_t row_unit = is_tiled ? 128 : float_rows, block_unit = is_tiled ? 4 : 1;
   const auto pieces = [](std::int64_t count, std::int64_t size) { return (count + size - 1) / size; };
   indices starts{0};
   const auto add = [&](std::int64_t bytes) { starts.push_back(starts.back() + (pieces(bytes, 256) * 256)); };
   for (const auto& [rows, cols] : {std::pair(c.shape[0], c.shape[1]), std::pair(c.shape[1], c.shape[0])}) {
     add(rows * pieces(cols, f.numbers_in_byte));
-    const std::int64_t units = pieces(rows, f.block_rows * f.row_unit) * pieces(cols, f.block_cols * f.block_unit);
-    add(units * f.row_unit * f.block_unit * f.scale_bytes);
+    const std::int64_t units = pieces(rows, f.block_rows * row_unit) * pieces(cols, f.block_cols * block_unit);
+    add(units * row_unit * block_unit * f.scale_bytes);
   }
   return starts;
 }

@@ -32,6 +32,13 @@ enum class operation : std::uint8_t {
 };
 
 constexpr bool quantizes(operation op) { return op >= operation::quantize_tensor; }
+constexpr bool has_cublas_scales(operation op) { return op >= operation::quantize_1x128_cublas; }
+/// The operation with the same recipe and row-major scales.
+constexpr operation recipe_of(operation op) {
+  constexpr int apart =
+      static_cast<int>(operation::quantize_1x128_cublas) - static_cast<int>(operation::quantize_1x128);
+  return has_cublas_scales(op) ? static_cast<operation>(static_cast<int>(op) - apart) : op;
+}
 /// Whether the output is no tensor of whole elements.
 constexpr bool packs(operation op) { return op >= operation::transpose_4bit; }
 

@@ -20,18 +20,15 @@ template <class Visit>
 auto with_recipe(operation op, float* floats, Visit visit) {
   if (op == operation::quantize_tensor) return visit(recipe::per_tensor<float8_e4m3>{floats, floats + 1});
   if (op == operation::quantize_128x128) return visit(recipe::per_block<float8_e4m3, 128, 128>{});
-  if (op == operation::quantize_1x128 || op == operation::quantize_1x128_cublas)
-    return visit(recipe::per_block<float8_e4m3, 1, 128>{});
-  if (op == operation::quantize_mxfp8 || op == operation::quantize_mxfp8_cublas)
-    return visit(recipe::mx<float8_e4m3>{});
-  if (op == operation::quantize_mxfp4 || op == operation::quantize_mxfp4_cublas)
-    return visit(recipe::mx<float4_e2m1x2>{});
+  if (op == operation::quantize_1x128) return visit(recipe::per_block<float8_e4m3, 1, 128>{});
+  if (op == operation::quantize_mxfp8) return visit(recipe::mx<float8_e4m3>{});
+  if (op == operation::quantize_mxfp4) return visit(recipe::mx<float4_e2m1x2>{});
   return visit(recipe::nvfp4{floats + 2});
 }
 
 scale_layout layout_for(operation op, std::int64_t rows) {
   if (op == operation::quantize_1x128_cublas) return scale_layout::strided(0, 1, (rows + 3) / 4 * 4);
-  return op > operation::quantize_1x128_cublas ? scale_layout::cublas_tiles() : scale_layout{};
+  return has_cublas_scales(op) ? scale_layout::cublas_tiles() : scale_layout{};
 }
 
 /// Side 1 is the transpose.
@@ -121,7 +118,7 @@ call packing_call(const bench_case& c, const operands& on) {
   const auto floats = std::make_shared<device_buffer<float>>(constants.size());
   floats->copy_from(constants.data());
   runtime::synchronize();
-  return with_recipe(c.op, floats->data(), [&](auto recipe) -> call {
+  return with_recipe(recipe_of(c.op), floats->data(), [&](auto recipe) -> call {
     const auto* in = static_cast<const bfloat16*>(on.in);
     const auto out = output_in<decltype(recipe)>(on.out, c, 0), out_t = output_in<decltype(recipe)>(on.out, c, 1);
     return [floats, on, in, extents, recipe, out, out_t] {
@@ -135,7 +132,7 @@ call packing_call(const bench_case& c, const operands& on) {
 std::string find_packing_error(const bench_case& c, const operands& on) {
   if (!quantizes(c.op)) return find_4bit_error(c, static_cast<const std::uint8_t*>(on.out));
   recipe_floats floats = constants;
-  return with_recipe(c.op, floats.data(), [&](const auto& recipe) {
+  return with_recipe(recipe_of(c.op), floats.data(), [&](const auto& recipe) {
     const std::string error = find_quantized_error(c, recipe, on.out, 0);
     return error.empty() ? find_quantized_error(c, recipe, on.out, 1) : error;
   });

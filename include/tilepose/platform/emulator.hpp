@@ -115,12 +115,12 @@ inline std::uint32_t permute_bytes(std::uint32_t a, std::uint32_t b, std::uint32
   return pick(0) | pick(1) << 8 | pick(2) << 16 | pick(3) << 24;
 }
 
-inline std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uint32_t place) {
-  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> place % 4 * 8);
-}
-
 inline std::uint32_t bits_across(std::uint32_t low, std::uint32_t high, std::uint32_t shift) {
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift % 32);
+}
+
+inline std::uint32_t word_across(std::uint32_t low, std::uint32_t high, std::uint32_t place) {
+  return bits_across(low, high, place * 8);
 }
 
 inline std::uint32_t larger_halves(std::uint32_t a, std::uint32_t b) {
