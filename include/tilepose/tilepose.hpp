@@ -6,4 +6,5 @@
 #include "tilepose/device/grouped_transpose.hpp"
 #include "tilepose/device/permute.hpp"
 #include "tilepose/device/transpose_4bit.hpp"
+#include "tilepose/device/transpose_in_place.hpp"
 #include "tilepose/tile.hpp"

@@ -43,6 +43,15 @@ bool moves() {
          call_grouped<std::uint8_t>() && call_grouped<float>();
 }
 
+/// Only the kernels of their own: a whole call would add those of permute.
+template <int... Bytes>
+void in_place(const void** calls) {
+  ((*calls++ = reinterpret_cast<const void*>(detail::run_squares<Bytes, detail::alignment_of(Bytes, 4)>)), ...);
+  ((*calls++ = reinterpret_cast<const void*>(detail::run_whole<Bytes, detail::alignment_of(Bytes, 4)>)), ...);
+  ((*calls++ = reinterpret_cast<const void*>(detail::launch_relay<detail::alignment_of(Bytes, 4)>)), ...);
+}
+template void in_place<1, 2, 3, 4, 8, 16>(const void**);
+
 bool operations() {
   return call<std::uint8_t, __half>(normalize_to<__half>{}) && call<float, float16>(scale_to<float16>{}) &&
          call<float, float8_e4m3_fnuz>(scale_to<float8_e4m3_fnuz>{}) && call<float16>(padded(1, 4, 0.0F)) &&

@@ -5,7 +5,8 @@ from machine_code import Instruction, Kernel
 
 LDS_KIB = {"gfx90a": 64, "gfx942": 64, "gfx950": 160, "gfx1100": 64, "gfx1201": 64, "sm_90": 48}
 FAMILIES = ["tile", "channel", "plane", "word", "byte", "span", "direct", "grouped", "nibble", "gather", "quantize",
-            "conversion"]
+            "square", "whole", "relay", "conversion"]
+WITHOUT_LDS = ["direct", "gather", "relay", "conversion"]
 ARGUMENT_BYTES = 4096
 LEAST_WAVES = 16
 
@@ -106,9 +107,11 @@ def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
     may_stream = kernel.family in ("tile", "byte", "span", "grouped", "direct", "nibble", "quantize")
     loads_only_vectors = moves_bits(kernel) and kernel.family in ("tile", "byte", "span")
     late_loads = loads_after_a_wait(kernel, False) + loads_after_a_wait(kernel, True)
+    # The tile API waits for each tile, and the square kernel loads two.
+    second_tile = kernel.count("global_load.*") // 2 if kernel.name.startswith("square") else 0
     has_several_ways_to_load = "(edges)0" in kernel.name  # masked, and a listing does not tell them apart
     return {
-        "waits before it has issued all its loads": late_loads > 0 and not has_several_ways_to_load,
+        "waits before it has issued all its loads": late_loads > second_tile and not has_several_ways_to_load,
         "merges arithmetic into a conversion, which turns -0 into +0": kernel.count(r"v_(fma|mad)_mix(lo|hi).*") > 0,
         f"keeps fewer than {LEAST_WAVES} waves on a unit": runs_on_gfx942 and waves_on_gfx942(kernel) < LEAST_WAVES,
         f"takes over {ARGUMENT_BYTES} bytes of arguments": kernel.argument_bytes > ARGUMENT_BYTES,
@@ -136,7 +139,7 @@ def faults_of(kernel: Kernel, target: str) -> list[str]:
     rules = {
         "has no 16-byte global load": has_wide_vectors(kernel) and kernel.count(WIDE_LOAD) == 0,
         "has no 16-byte global store": has_wide_vectors(kernel) and kernel.count(WIDE_STORE) == 0,
-        "has no LDS read": kernel.family not in ("direct", "gather", "conversion") and kernel.count(SHARED_READ) == 0,
+        "has no LDS read": kernel.family not in WITHOUT_LDS and kernel.count(SHARED_READ) == 0,
         "uses scratch": kernel.scratch_bytes > 0,
         f"needs over {LDS_KIB[target]} KiB of LDS": kernel.lds_bytes > LDS_KIB[target] << 10,
         **(nvidia_faults(kernel) if target == "sm_90" else amd_faults(kernel, target)),

@@ -177,6 +177,17 @@ TEST_F(documented, blocked) {
   expect_output(s, {0, 4, 1, 5, 2, 6, 3, 7, 8, 0, 9, 0, 10, 0, 11, 0});
 }
 
+TEST_F(documented, in_place) {
+  ASSERT_TRUE(tilepose::permute(in, out, {batch * rows * cols}, {0}).ok());
+  float* const data = out;
+  // [snippet in_place]
+  const std::size_t bytes = tilepose::in_place_workspace_bytes<float>({batch, rows, cols});
+  tilepose::device_buffer<char> workspace(bytes);  // or any other device memory
+  tilepose::status s = tilepose::transpose_in_place(data, {batch, rows, cols}, workspace.data(), bytes, stream);
+  // [end]
+  expect_output(s, transposed);
+}
+
 TEST_F(documented, grouped) {
   // [snippet grouped]
   const std::vector<tilepose::transpose_job<float>> jobs{

@@ -47,6 +47,20 @@ struct calls_on {
         [&](const detail::call_options& how) { return detail::run_grouped(list.data(), list.size(), how); });
   }
 
+  static std::size_t in_place_workspace_bytes(const indices& extents) {
+    const std::int64_t lowered = current_conditions().small_workspace_bytes;
+    if (lowered == 0) return tilepose::in_place_workspace_bytes<T>(extents);
+    return detail::needed_workspace({extents[0], extents[1], extents[2], sizeof(T)}, lowered);
+  }
+
+  static outcome transpose_in_place(void* data, const indices& extents, void* workspace, std::size_t bytes) {
+    return recorded(
+        [&](stream_t on) { return tilepose::transpose_in_place(calls::output(data), extents, workspace, bytes, on); },
+        [&](const detail::call_options& how) {
+          return detail::run_in_place(data, extents, workspace, bytes, detail::in_place_kernels_for<T>(), how);
+        });
+  }
+
   static void reference_permute(const view& in, const view& out, const indices& axes) {
     using bytes = blob<sizeof(T), 1>;
     const tilepose::status result = tilepose::reference_permute(typed<const bytes>(in), typed<bytes>(out), axes);
@@ -54,14 +68,21 @@ struct calls_on {
   }
 
   static element_type all() {
-    return {sizeof(T),
-            alignof(T),
-            batched_transpose,
-            calls::template convert_layout<>,
-            calls::template permute_dense<>,
-            calls::template permute<>,
-            grouped_transpose,
-            reference_permute};
+    element_type type{sizeof(T),
+                      alignof(T),
+                      batched_transpose,
+                      calls::template convert_layout<>,
+                      calls::template permute_dense<>,
+                      calls::template permute<>,
+                      grouped_transpose,
+                      nullptr,
+                      nullptr,
+                      reference_permute};
+    if constexpr (sizeof(T) <= 16) {
+      type.in_place_workspace_bytes = in_place_workspace_bytes;
+      type.transpose_in_place = transpose_in_place;
+    }
+    return type;
   }
 };
 

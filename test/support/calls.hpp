@@ -49,6 +49,7 @@ struct conditions {
   bool as_large = true;           ///< With `small_tiles`, tensors are planned as large ones, not as medium ones.
   bool few_blocks = false;        ///< Allows 3 blocks a launch, so that small tensors are split as the largest are.
   std::uint64_t tuning_seed = 0;  ///< Unless 0, it draws every tuning field from the values that the field allows.
+  std::int64_t small_workspace_bytes = 0;  ///< Unless 0, it stands for 32 MiB in place, and limits shared memory.
   void* stream = nullptr;
 };
 conditions& current_conditions();
@@ -84,6 +85,9 @@ struct element_type {
   outcome (*permute_dense)(const void* in, void* out, const indices& extents, const indices& axes);
   outcome (*permute)(const view& in, const view& out, const indices& axes);
   outcome (*grouped_transpose)(const std::vector<job>& jobs);
+  /// These two are null for elements of over 16 bytes.
+  std::size_t (*in_place_workspace_bytes)(const indices& extents);
+  outcome (*transpose_in_place)(void* data, const indices& extents, void* workspace, std::size_t workspace_bytes);
   void (*reference_permute)(const view& in, const view& out, const indices& axes);
 };
 std::ostream& operator<<(std::ostream& out, const element_type& shown);

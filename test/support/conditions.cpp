@@ -99,6 +99,7 @@ std::ostream& operator<<(std::ostream& out, const conditions& shown) {
     out << "small tiles of variant " << shown.variant << (shown.as_large ? ", large, " : ", medium, ");
   if (shown.tuning_seed != 0) out << "tuning seed " << shown.tuning_seed << ", ";
   if (shown.few_blocks) out << "few blocks, ";
+  if (shown.small_workspace_bytes != 0) out << "a small workspace of " << shown.small_workspace_bytes << ", ";
   return out << "pipeline " << shown.pipeline;
 }
 
@@ -115,12 +116,14 @@ outcome recorded(const std::function<tilepose::status(tilepose::stream_t)>& publ
   if (now.small_tiles) options.planning.aim = small_tile_tuning(now.variant, now.as_large);
   if (now.tuning_seed != 0) options.planning.aim = random_tuning(now.tuning_seed);
   if (now.few_blocks) options.planning.max_blocks = 3;
+  if (now.small_workspace_bytes != 0) options.planning.small_workspace_bytes = now.small_workspace_bytes;
 
   detail::call_description described;
   detail::call_options describing = options;
   describing.description = &described;
   const tilepose::status expected = with_options(describing);
-  const bool as_usual = now.pipeline == -1 && !now.small_tiles && !now.few_blocks && now.tuning_seed == 0;
+  const bool as_usual = now.pipeline == -1 && !now.small_tiles && !now.few_blocks && now.tuning_seed == 0 &&
+                        now.small_workspace_bytes == 0;
   const tilepose::status result = as_usual ? public_call(options.stream) : with_options(options);
   if (result.code() != expected.code() && result.code() != tilepose::status_code::launch_failed) {
     throw std::logic_error(std::string("a call and its description disagree: ") + result.message());

@@ -16,6 +16,7 @@ bool every_kernel(const float* source, float* target, tilepose::float16* halves)
   const raw_view<void> raw{target, sizeof(float), index_list(&rows, count), {4}};
   return permute(raw, raw, {0}).ok() && permute(source, target, {2, 3}, {1, 0}).ok() &&
          batched_transpose<policy>(source, target, {1, 2, 3}).ok() && grouped_transpose(&job, 1).ok() &&
+         transpose_in_place(target, {1, 2, 3}, nullptr, in_place_workspace_bytes<float>({1, 2, 3})).ok() &&
          convert_to_blocked(source, halves, {1, 3, 2}, 4, {}, normalize).ok();
 }
 

@@ -50,9 +50,8 @@ inline status check_buffers_are_apart(const move_problem& problem, const void* i
   const auto distance = static_cast<std::int64_t>(out.end - problem.out_bytes - in.begin);
   int budget = overlap_search_budget;
   if (!sums.may_reach(distance - problem.in_bytes + 1, distance + problem.out_bytes - 1, budget)) return {};
-  return failure(status_code::buffers_overlap,
-                 "%s %s %s (they are at %p and %p); a layout change cannot be done in place", in_name,
-                 overlap_verdict(budget), out_name, input, output);
+  return failure(status_code::buffers_overlap, "%s %s %s (they are at %p and %p); this call does not work in place",
+                 in_name, overlap_verdict(budget), out_name, input, output);
 }
 
 }  // namespace detail

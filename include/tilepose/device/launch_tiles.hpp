@@ -21,28 +21,33 @@ inline int row_alignment(std::int64_t input_bytes, int vector_bytes, const call_
   return size_of(input_bytes, options.planning.aim) == tensor_size::large ? written_sector : vector_bytes;
 }
 
+/// `shared_bytes` are dynamic, for a kernel that has no static ones.
 template <class Kernel>
-status launch_tiles(Kernel kernel, const tile_work& work, const call_options& options) {
+status launch_tiles(Kernel kernel, const tile_work& work, const call_options& options, int threads = Kernel::threads,
+                    std::uint32_t shared_bytes = 0) {
   if (status count = check_tile_count(work.matrices, work.down, work.across); !count.ok()) return count;
   const tuning& aim = options.planning.aim;
   const std::int64_t tiles = work.matrices * work.down * work.across;
-  const std::int64_t most = lesser(options.planning.max_blocks, max_blocks(Kernel::threads));
+  const std::int64_t most = lesser(options.planning.max_blocks, max_blocks(threads));
   kernel.grid = {fast_divisor::of(work.down), fast_divisor::of(work.across), 0};
   for (std::int64_t first = 0; first < tiles; first += most) {
     const auto blocks = static_cast<unsigned>(lesser(tiles - first, most));
     if (options.description != nullptr) {
-      options.description->add({Kernel::name, 0, "", blocks, Kernel::threads}, entry_of<Kernel>());
+      options.description->add({Kernel::name, 0, "", blocks, static_cast<unsigned>(threads), shared_bytes},
+                               entry_of<Kernel>());
       continue;
+    }
+    if (shared_bytes > max_shared_bytes) {  // all of it, so that one host thread cannot lower another's limit
+      allow_dynamic_shared(entry_of<Kernel>(), largest_shared_bytes(options.planning.target));
     }
     const early_start early{static_cast<const unsigned char*>(work.input),
                             static_cast<std::uint32_t>(lesser(work.input_bytes, work.is_dense ? aim.early_bytes : 0)) /
                                 early_start::line_bytes,
-                            blocks - lesser(blocks, aim.signalling_threads / Kernel::threads)};
-    const launch_turn turn =
-        launch_turn::of(early, plan_deal(blocks, Kernel::threads, size_of(work.input_bytes, aim), aim));
+                            blocks - lesser(blocks, aim.signalling_threads / threads)};
+    const launch_turn turn = launch_turn::of(early, plan_deal(blocks, threads, size_of(work.input_bytes, aim), aim));
     kernel.grid.first = static_cast<std::uint32_t>(first);
     const char* error =
-        launch_dependent<dependent_entry<Kernel>>(blocks, Kernel::threads, 0, options.stream, turn, kernel);
+        launch_dependent<dependent_entry<Kernel>>(blocks, threads, shared_bytes, options.stream, turn, kernel);
     if (error != nullptr) return launch_result(error);
   }
   return {};

@@ -16,6 +16,9 @@ enum class pipeline_choice {
 
 class span_memo;
 
+/// The most workspace that a transpose in place needs, unless 2% of its tensor is more.
+inline constexpr std::int64_t small_workspace_bytes = 32 << 20;
+
 struct plan_options {
   constexpr explicit plan_options(gpu planned_for) : target(planned_for), aim(tuning_for(planned_for)) {}
 
@@ -24,6 +27,7 @@ struct plan_options {
   pipeline_choice pipeline = pipeline_choice::best;
   std::int64_t max_blocks = max_grid_x;  // of one launch. Lowered, it shows on small tensors how huge ones are split
   span_memo* memo = nullptr;             // where to keep plans that are slow to make
+  std::int64_t small_workspace_bytes = detail::small_workspace_bytes;  // lowered, small tensors take every method
 
   [[nodiscard]] constexpr const memory_geometry& memory() const { return traits_of(target).memory; }
   [[nodiscard]] constexpr const compute_unit& unit() const { return traits_of(target).unit; }

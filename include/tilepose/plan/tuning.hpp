@@ -77,6 +77,19 @@ struct tuning {
   int span_thread_chunks = 0;
   /// Bytes in rows of at least this length are gathered a row at a time.
   int span_row_bytes = 16;
+
+  /// In place, a matrix that fits in shared memory has a block to itself from this size on.
+  int whole_alone_bytes = 4096;
+  /// Smaller ones share a block, up to this size in all.
+  int whole_block_bytes = 32768;
+  /// Such a block has one thread for so many bytes.
+  int whole_thread_bytes = 64;
+  /// If it has a multiprocessor to itself, it prefetches for the block that starts so much later. 0 is never.
+  int whole_blocks_ahead = 0;
+  /// The blocks of a square prefetch the tiles that come so many bytes later. 0 is never.
+  int square_ahead_bytes = 0;
+  /// Larger matrices go through the workspace, so many bytes at a time that the cache keeps them.
+  int staged_bytes = 16 << 20;
 };
 
 /// Not measured, but worked out from a GPU's compute units and the L2 cache of one chiplet.
@@ -114,6 +127,8 @@ constexpr tuning tuning_for(gpu target) {
     row.span_reuse_bytes = 4 << 20;
     row.span_lanes = 16;
     row.span_threads = 512;
+    row.whole_blocks_ahead = 32;
+    row.square_ahead_bytes = 4 << 20;
   }
   return row;
 }
@@ -166,6 +181,12 @@ inline constexpr tuning_field tuning_fields[] = {
     {"span_threads", &tuning::span_threads, 64, 512, tuning_field::among::whole_waves},
     {"span_thread_chunks", &tuning::span_thread_chunks, 0, 64},
     {"span_row_bytes", &tuning::span_row_bytes, chunk_bytes, INT_MAX},
+    {"whole_alone_bytes", &tuning::whole_alone_bytes, 0, INT_MAX},
+    {"whole_block_bytes", &tuning::whole_block_bytes, 0, 47 << 10},
+    {"whole_thread_bytes", &tuning::whole_thread_bytes, 1, 1 << 16},
+    {"whole_blocks_ahead", &tuning::whole_blocks_ahead, 0, 1 << 16},
+    {"square_ahead_bytes", &tuning::square_ahead_bytes, 0, INT_MAX},
+    {"staged_bytes", &tuning::staged_bytes, 0, INT_MAX},
 };
 
 }  // namespace detail

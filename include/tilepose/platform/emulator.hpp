@@ -31,10 +31,14 @@ inline constexpr bool platform_has_amd_gpus = true;
 inline constexpr bool platform_has_nvidia_gpus = true;
 inline bool runs_on_amd() { return current_gpu() != gpu::sm_90 && current_gpu() != gpu::unknown; }
 
-inline void check_shared_bytes(std::size_t bytes) {
+inline thread_local const void* kernel_that_opted_in = nullptr;
+inline void allow_dynamic_shared(const void* kernel, std::uint32_t) { kernel_that_opted_in = kernel; }
+
+inline void check_shared_bytes(std::size_t bytes, bool has_opted_in = false) {
   const gpu_traits& target = traits_of(current_gpu());
-  if (bytes <= target.shared_bytes) return;
-  emulator_stop("%zu bytes of shared memory exceed the limit of %zu on %s", bytes, target.shared_bytes, target.name);
+  const std::size_t limit = has_opted_in ? largest_shared_bytes(target.id) : target.shared_bytes;
+  if (bytes <= limit) return;
+  emulator_stop("%zu bytes of shared memory exceed the limit of %zu on %s", bytes, limit, target.name);
 }
 
 /// The smaller of CUDA's and HIP's limits.
@@ -57,7 +61,7 @@ template <class... Parameters>
 const char* launch_kernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, std::size_t shared_bytes,
                           stream_t stream, const Parameters&... arguments) {
   check_launch(grid, block, (std::size_t{0} + ... + sizeof(Parameters)));
-  check_shared_bytes(shared_bytes);
+  check_shared_bytes(shared_bytes, reinterpret_cast<const void*>(kernel) == kernel_that_opted_in);
   if (active_launch_observer != nullptr) active_launch_observer->on_launch(stream);
   const borrowed_runner runner;
   if (!runner->prepare(block, shared_bytes)) return "out of memory";
@@ -85,8 +89,6 @@ const char* launch_dependent(dim3 grid, dim3 block, std::size_t shared_bytes, st
   in_dependent_launch = false;
   return error;
 }
-
-inline void allow_dynamic_shared(const void*, std::uint32_t) {}
 
 inline std::int64_t pinned(std::int64_t value) { return value; }
 

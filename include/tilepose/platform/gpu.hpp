@@ -96,6 +96,10 @@ inline constexpr gpu_traits known_gpus[] = {
 };
 
 constexpr const gpu_traits& traits_of(gpu target) { return known_gpus[static_cast<int>(target)]; }
+/// The most shared memory that one block gets if it opts in. sm_90 keeps 1 KiB of a multiprocessor's for each block.
+constexpr int largest_shared_bytes(gpu target) {
+  return traits_of(target).unit.shared_bytes - (target == gpu::sm_90 ? 1 << 10 : 0);
+}
 constexpr const char* gpu_name(gpu target) { return traits_of(target).name; }
 
 /// Ignores HIP's feature suffix, as in "gfx90a:sramecc+:xnack-".

@@ -221,9 +221,9 @@ TILEPOSE_DEVICE void store_element(unsigned char* address, const packet<sizeof(T
   for (int i = 0; i < pieces; ++i) store_packet(address + i * piece, get_part<piece>(bits, i), streams);
 }
 
-/// The first `count` parts of a vector, one access each. The rest are zero.
+/// The parts of a vector from `first` up to `count`, one access each. The rest are zero.
 template <int Bytes, int PartBytes>
-TILEPOSE_DEVICE packet<Bytes> load_parts(const unsigned char* address, int count) {
+TILEPOSE_DEVICE packet<Bytes> load_parts(const unsigned char* address, int count, int first = 0) {
   packet<Bytes> whole{};
   // A rolled loop keeps this rare path short. It shifts the vector along, since it may not index registers.
   TILEPOSE_DETAIL_NO_UNROLL
@@ -238,7 +238,7 @@ TILEPOSE_DEVICE packet<Bytes> load_parts(const unsigned char* address, int count
       TILEPOSE_DETAIL_UNROLL
       for (int w = Bytes / 4 - 1; w >= PartBytes / 4; --w) whole.words[w] = whole.words[w - PartBytes / 4];
     }
-    set_part(whole, 0, load_packet<PartBytes>(address + i * PartBytes));
+    set_part(whole, 0, i >= first ? load_packet<PartBytes>(address + i * PartBytes) : packet<PartBytes>{});
   }
   return whole;
 }

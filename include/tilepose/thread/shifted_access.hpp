@@ -28,6 +28,14 @@ struct covering_words {
     }
   }
 
+  /// The same, but it reads nothing besides the wanted bytes.
+  TILEPOSE_DEVICE static void load_by_bytes(packet<word_bytes>* words, const unsigned char* vector, int wanted) {
+    const int lead = past_boundary<word_bytes, Alignment>(address_of(vector));
+    const auto all = load_parts<count * word_bytes, 1>(vector - lead, wanted > 0 ? lead + wanted : 0, lead);
+    TILEPOSE_DETAIL_UNROLL
+    for (int w = 0; w < count; ++w) words[w] = get_part<word_bytes>(all, w);
+  }
+
   TILEPOSE_DEVICE static packet<Bytes> vector_in(const packet<word_bytes>* words, std::uint32_t start) {
     packet<Bytes + word_bytes> all{};
     TILEPOSE_DETAIL_UNROLL
