@@ -20,8 +20,10 @@ tilepose_add_program(tile_benchmark
   HOST_SOURCES options.cpp
   LIBRARIES tile_benchmark_harness ${fused_libraries} CLI11::CLI11)
 
-# On the emulator it takes small matrices, and serves as a test.
+# On the emulator these take small matrices, and serve as tests.
+tilepose_add_program(example_fill_the_device SOURCES fill_the_device.cpp LIBRARIES tile_benchmark_harness)
 tilepose_add_program(example_time_five_line_kernel SOURCES time_five_line_kernel.cpp)
 if(TILEPOSE_BUILD_TESTS AND TILEPOSE_PLATFORM STREQUAL "emulator")
+  add_test(NAME example_fill_the_device COMMAND example_fill_the_device)
   add_test(NAME example_time_five_line_kernel COMMAND example_time_five_line_kernel)
 endif()

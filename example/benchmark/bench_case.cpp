@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
-#include <functional>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -121,6 +120,8 @@ void validate(const bench_case& c) {
   require(!is_group(c) || (bytes == 2 && c.perm == indices{0, 2, 1} && c.shape[0] > 1 && c.shape[0] <= most_matrices),
           "ops grouped and ungrouped need a 2-byte dtype, perm 0-2-1 and 2 to 100000 matrices");
   require(c.op != operation::ungrouped || c.timed == timing::stream, "op ungrouped needs timing stream");
+  require(c.op != operation::in_place || as_batched_transpose(c),
+          "op in_place needs a batched transpose without strides");
   require(!packs(c.op) || (c.perm == indices{1, 0} && c.strides.empty() && c.offset == 0),
           "ops transpose_4bit and quantize_* need perm 1-0, and neither strides nor an offset");
   require(c.op != operation::transpose_4bit || c.dtype == "uint8", "op transpose_4bit needs dtype uint8");
@@ -182,22 +183,9 @@ indices group_rows(const bench_case& c) {
 }
 
 std::optional<batched_shape> as_batched_transpose(const bench_case& c) {
-  if (c.op != operation::move || c.padding != 0 || !c.strides.empty()) return std::nullopt;
-  // Leading axes stay, and the others are rotated: the columns come before the rows.
-  const auto rank = static_cast<std::int64_t>(c.perm.size());
-  std::int64_t first_row_axis = 0;
-  while (first_row_axis < rank && c.perm[first_row_axis] == first_row_axis) ++first_row_axis;
-  if (first_row_axis == rank) return std::nullopt;
-  const std::int64_t first_col_axis = c.perm[first_row_axis];
-  indices rotated(c.perm.size());
-  std::iota(rotated.begin(), rotated.end(), 0);
-  std::rotate(rotated.begin() + first_row_axis, rotated.begin() + first_col_axis, rotated.end());
-  if (rotated != c.perm) return std::nullopt;
-  const auto product = [&](std::int64_t from, std::int64_t to) {
-    return std::accumulate(c.shape.begin() + from, c.shape.begin() + to, std::int64_t{1}, std::multiplies<>());
-  };
-  return batched_shape{product(0, first_row_axis), product(first_row_axis, first_col_axis),
-                       product(first_col_axis, rank)};
+  const bool keeps_elements = c.op == operation::move || c.op == operation::in_place;
+  if (!keeps_elements || c.padding != 0 || !c.strides.empty()) return std::nullopt;
+  return std::is_sorted(c.perm.begin(), c.perm.end()) ? std::nullopt : common::as_batched_transpose(c.shape, c.perm);
 }
 
 }  // namespace tile_benchmark

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/batched_shape.hpp"
+
 namespace tile_benchmark {
 
 using indices = std::vector<std::int64_t>;
@@ -17,6 +19,7 @@ enum class operation : std::uint8_t {
   pad_8,      ///< the output's last axis is filled with zeros up to a multiple of 8
   grouped,    ///< shape is matrices x most rows x columns; one call for matrices of different heights
   ungrouped,  ///< the same matrices, one call each, replayed from a graph
+  in_place,   ///< a batched transpose of the output where it lies, with the least workspace
   // The rest take one matrix, with perm 1-0.
   transpose_4bit,   ///< the shape counts 4-bit elements, and the dtype is uint8
   quantize_tensor,  ///< this and the rest quantise bf16 to both outputs, with E4M3 for fp8 and row-major scales
@@ -92,9 +95,7 @@ std::int64_t bytes_moved(const bench_case& c);
 /// The heights of a grouped case's matrices: evenly spread from 0 to shape[1], out of order.
 indices group_rows(const bench_case& c);
 
-struct batched_shape {
-  std::int64_t batch, rows, cols;
-};
+using common::batched_shape;
 /// The case as a batched transpose of dense matrices, if it is one.
 std::optional<batched_shape> as_batched_transpose(const bench_case& c);
 

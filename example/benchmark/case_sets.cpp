@@ -90,6 +90,13 @@ indices random_view_strides(const indices& extents, std::mt19937_64& engine) {
   return strides;
 }
 
+std::int64_t prime_from(std::int64_t least) {
+  for (std::int64_t factor = 2; factor * factor <= least; ++factor) {
+    if (least % factor == 0) return prime_from(least + 1);
+  }
+  return least;
+}
+
 }  // namespace
 
 std::vector<bench_case> sweep_cases(double bytes, int every) {
@@ -135,6 +142,25 @@ std::vector<bench_case> random_view_cases(double bytes, int count, std::uint64_t
     const indices perm = random_order(rank, permuted, engine);
     cases.push_back({"random_views", "view" + std::to_string(seed) + "_" + std::to_string(i), shape, perm, dtype});
     cases.back().strides = random_view_strides(shape, engine);
+  }
+  return cases;
+}
+
+std::vector<bench_case> random_in_place_cases(double bytes, int count, std::uint64_t seed) {
+  std::mt19937_64 engine(seed);
+  std::vector<bench_case> cases;
+  for (int i = 0; i < count; ++i) {
+    const std::string dtype = random_types.at(engine() % random_types.size());
+    const double elements = bytes / element_bytes(dtype);
+    const auto extent_from = [&](double least) {
+      const std::int64_t extent = rounded_up(std::max(least, 2.0), i % 3 == 1 && least > 64 ? 64 : 1);
+      return i % 3 == 0 ? prime_from(extent) : extent;
+    };
+    indices shape{extent_from(std::pow(elements, static_cast<double>(engine() % 1000) / 2000))};
+    shape.push_back(extent_from(elements / static_cast<double>(shape[0])));
+    shuffle(shape, engine);
+    const std::string name = dtype + "_" + std::to_string(shape[0]) + "x" + std::to_string(shape[1]);
+    cases.push_back({"random_in_place", name, shape, {1, 0}, dtype, 0, 0, operation::in_place});
   }
   return cases;
 }

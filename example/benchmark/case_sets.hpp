@@ -19,6 +19,10 @@ std::vector<bench_case> random_cases(double bytes, int count, std::uint64_t seed
 /// the shorter one.
 std::vector<bench_case> random_view_cases(double bytes, int count, std::uint64_t seed);
 
+/// Single matrices to transpose in place, with a shorter side from 2 up, wide and tall. Every third has two prime
+/// extents, and every third two round ones. A longer set begins with the shorter one.
+std::vector<bench_case> random_in_place_cases(double bytes, int count, std::uint64_t seed);
+
 /// Dense matrices, each followed by the same matrix with padded rows on both sides.
 std::vector<bench_case> padded_cases(double bytes);
 

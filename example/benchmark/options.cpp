@@ -17,7 +17,7 @@ namespace {
 struct selection {
   std::vector<std::string> lists, families, names;
   bool sweep = false, padded = false, small = false, fused = false, sizes = false, warm_and_cold = false;
-  int every = 1, random = 0, random_views = 0, scale = 1, from = 1;
+  int every = 1, random = 0, random_views = 0, random_in_place = 0, scale = 1, from = 1;
   std::uint64_t seed = 1;
   double megabytes = 200;
 };
@@ -30,6 +30,7 @@ void add_case_flags(CLI::App& app, selection& chosen) {
   app.add_option("--every", chosen.every, "Take every n-th point of the sweep")->check(positive)->needs(sweep);
   app.add_option("--random", chosen.random, "So many random permutations")->check(positive);
   app.add_option("--random-views", chosen.random_views, "So many random slices, flips and broadcasts")->check(positive);
+  app.add_option("--random-in-place", chosen.random_in_place, "So many random matrices, in place")->check(positive);
   app.add_option("--seed", chosen.seed, "Seed of the random sets")->capture_default_str();
   app.add_flag("--padded", chosen.padded, "Matrices with padded rows beside dense ones");
   app.add_flag("--small", chosen.small, "Small tensors from a graph, and the host time of a call");
@@ -90,6 +91,7 @@ std::vector<bench_case> gather(const selection& chosen) {
   if (chosen.sizes) add(size_cases());
   add(random_cases(bytes, chosen.random, chosen.seed));
   add(random_view_cases(bytes, chosen.random_views, chosen.seed));
+  add(random_in_place_cases(bytes, chosen.random_in_place, chosen.seed));
   if (chosen.sweep) add(sweep_cases(bytes, chosen.every));
   if (cases.empty()) {
     throw std::invalid_argument("no cases: name a list such as example/benchmark/bandwidth.csv, or see --help");
@@ -132,8 +134,8 @@ std::optional<options> parse_options(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(error.what());
   }
-  if (app.count("--seed") > 0 && chosen.random + chosen.random_views == 0) {
-    throw std::invalid_argument("--seed requires --random or --random-views");
+  if (app.count("--seed") > 0 && chosen.random + chosen.random_views + chosen.random_in_place == 0) {
+    throw std::invalid_argument("--seed requires --random, --random-views or --random-in-place");
   }
   refuse_to_overwrite(chosen.lists, parsed.csv_path);
   refuse_to_overwrite(chosen.lists, parsed.case_list_path);

@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "typed_permute.hpp"
 
 namespace tile_benchmark {
@@ -13,6 +15,18 @@ call batched_transpose_as(const batched_shape& shape, const operands& on) {
                         ? tilepose::batched_transpose(in, out, extents, on.stream)
                         : detail::run_batched_transpose(detail::argument_of(in, &extents), detail::argument_of(out),
                                                         detail::transpose_work<T, T>(), *on.options));
+  };
+}
+
+template <class T>
+call in_place_as(const batched_shape& shape, const operands& on) {
+  const tilepose::index_list extents{shape.batch, shape.rows, shape.cols};
+  const auto room = std::make_shared<tilepose::device_buffer<char>>(tilepose::in_place_workspace_bytes<T>(extents));
+  return [=] {
+    throw_if_failed(on.options == nullptr ? tilepose::transpose_in_place(static_cast<T*>(on.out), extents, room->data(),
+                                                                         room->size(), on.stream)
+                                          : detail::run_in_place(on.out, extents, room->data(), room->size(),
+                                                                 detail::in_place_kernels_for<T>(), *on.options));
   };
 }
 
@@ -36,6 +50,11 @@ call raw_call(const bench_case& c, const operands& on) {
     throw_if_failed(on.options == nullptr ? tilepose::permute(in, out, c.perm, on.stream)
                                           : detail::run_raw(in, out, c.perm, *on.options));
   };
+}
+
+call in_place_call(const bench_case& c, const operands& on) {
+  return with_element_type(element_bytes(c.dtype),
+                           [&](auto element) { return in_place_as<decltype(element)>(*as_batched_transpose(c), on); });
 }
 
 call planning_call(const bench_case& c, memo plans) {

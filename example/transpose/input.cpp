@@ -50,6 +50,7 @@ input::input(const std::string& path) : label_("-in=" + path + ": ") {
 
 void input::rewind(std::int64_t seed) {
   if (header_) file_.seekg(data_start_);
+  seed_ = seed;
   random_.seed(seed);
 }
 

@@ -21,6 +21,7 @@ class input {
 
   /// Goes to the first element. `seed` chooses the random ones.
   void rewind(std::int64_t seed);
+  void rewind() { rewind(seed_); }
 
   /// The next chunk of the elements, in storage order. Those that will be converted are in the machine's byte order.
   void read(const problem& p, char* chunk, std::int64_t bytes);
@@ -30,6 +31,7 @@ class input {
   std::ifstream file_;
   std::optional<npy_header> header_;
   std::streampos data_start_;
+  std::int64_t seed_ = 0;
   std::mt19937_64 random_;
 };
 

@@ -138,6 +138,47 @@ void read_to_device(const problem& p, input& source, progress& shown, char* to) 
   });
 }
 
+/// Returns the call as it was timed.
+std::function<void()> time_call(const options& flags, progress& shown, measurement& run,
+                                const std::function<tilepose::status(const call_options*)>& call) {
+  call_options chosen(nullptr);
+  chosen.planning.pipeline = static_cast<tilepose::detail::pipeline_choice>(flags.pipeline);
+  tilepose::detail::call_description described;
+  call_options describing = chosen;
+  describing.description = &described;
+  check_call(call(&describing));
+  const auto timed = [call, chosen, is_public = flags.pipeline < 0] {
+    check_call(call(is_public ? nullptr : &chosen));
+  };
+  run.ms = average_ms(flags, shown, "transposing", described.launches, timed);
+  if (described.launches > 0) run.kernel = describe_kernel(described);
+  return timed;
+}
+
+void run_in_place(const problem& p, const options& flags, input& source, progress& shown, measurement& run) {
+  char* const data = static_cast<char*>(runtime::allocate(p.in_bytes));
+  run.output.reset(data, runtime::release);
+  tilepose::device_buffer<char> workspace(workspace_bytes(p));
+  read_to_device(p, source, shown, data);
+  const auto call = time_call(flags, shown, run, [&](const call_options* how) {
+    return transpose_in_place(p, data, workspace.data(), workspace.size(), how);
+  });
+  if (run.emulated && flags.warmup.value_or(0) == 0 && flags.repeat.value_or(1) == 1) return;
+
+  // There may be no room for a second tensor, so the halves are copied over each other.
+  const std::int64_t half = p.in_bytes / 512 * 256;
+  if (!run.emulated && half > 0 && run.kernel) {
+    run.copy_ms = average_ms(flags, shown, "timing a copy", 2, [&] {
+      runtime::copy_async(data, data + half, half);
+      runtime::copy_async(data + half, data, half);
+    });
+  }
+  source.rewind();
+  read_to_device(p, source, shown, data);
+  call();
+  runtime::synchronize();
+}
+
 void run_on_device(const problem& p, const options& flags, input& source, progress& shown, measurement& run) {
   const stored_move move = make_stored_move(p);
   tilepose::device_buffer<char> in(buffer_bytes(p, p.in_bytes));
@@ -150,19 +191,10 @@ void run_on_device(const problem& p, const options& flags, input& source, progre
   for_each_chunk(p.out_bytes, shown, "preparing",
                  [&](std::int64_t offset, std::int64_t bytes) { runtime::fill(out + offset, 0xa5, bytes); });
 
-  const auto call = [&](const call_options* how) {
-    check_call(p.converts ? transpose_converting(p, move, in.data(), out, scale.data(), bias.data(), how)
-                          : transpose(move, in.data(), out, how));
-  };
-  call_options chosen(nullptr);
-  chosen.planning.pipeline = static_cast<tilepose::detail::pipeline_choice>(flags.pipeline);
-  tilepose::detail::call_description described;
-  call_options describing = chosen;
-  describing.description = &described;
-  call(&describing);
-  run.ms = average_ms(flags, shown, "transposing", described.launches,
-                      [&] { call(flags.pipeline < 0 ? nullptr : &chosen); });
-  run.kernel = describe_kernel(described);
+  time_call(flags, shown, run, [&](const call_options* how) {
+    return p.converts ? transpose_converting(p, move, in.data(), out, scale.data(), bias.data(), how)
+                      : transpose(move, in.data(), out, how);
+  });
 
   if (run.emulated) return;
   // It overwrites the input, which is not needed any more.
@@ -178,12 +210,14 @@ void measurement::download(std::int64_t offset, std::int64_t bytes, char* to) co
 
 void prepare_device(const problem& p, const options& flags) try {
   if (!flags.target.empty()) play_target(flags.target);
-  const double on_device =
-      static_cast<double>(buffer_bytes(p, p.in_bytes)) + static_cast<double>(buffer_bytes(p, p.out_bytes));
-  // The reference's copy of the input is made after the device's is freed.
+  const auto output = static_cast<double>(buffer_bytes(p, p.out_bytes));
+  const double on_device = output + (p.in_place ? static_cast<double>(workspace_bytes(p))
+                                                : static_cast<double>(buffer_bytes(p, p.in_bytes)));
+  // The reference's copy of the input is made when the device holds only the output.
   const double for_reference = flags.verify ? static_cast<double>(p.in_bytes) : 0;
   const double host_memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  require_memory(p, "host", runtime::is_emulated ? on_device : for_reference, host_memory);
+  require_memory(p, "host", runtime::is_emulated ? std::max(on_device, output + for_reference) : for_reference,
+                 host_memory);
   require_memory(p, "device", on_device, static_cast<double>(runtime::free_memory()));
 } catch (const runtime::out_of_memory&) {
   throw std::bad_alloc();
@@ -193,7 +227,7 @@ measurement measure(const problem& p, const options& flags, input& source, progr
   measurement run;
   run.device = describe_device();
   run.emulated = runtime::is_emulated;
-  if (p.out_bytes != 0) run_on_device(p, flags, source, shown, run);
+  if (p.out_bytes != 0) (p.in_place ? run_in_place : run_on_device)(p, flags, source, shown, run);
   return run;
 } catch (const runtime::out_of_memory&) {
   throw std::bad_alloc();

@@ -29,7 +29,7 @@ struct measurement {
   bool emulated = false;
   double ms = 0;                             ///< of one run, on average
   std::optional<double> copy_ms;             ///< of a copy that reads and writes as many bytes, on a GPU
-  std::optional<kernel_description> kernel;  ///< nothing for an empty tensor
+  std::optional<kernel_description> kernel;  ///< of the last launch, if there was one
   std::shared_ptr<const char> output;        ///< in device memory
 
   /// Copies a part of the output to the host.

@@ -128,6 +128,7 @@ void describe_flags(CLI::App& app, options& o) {
   add("--scale", "LIST", "multiply by one value, or by one per channel", [&](value v) { o.scale = v.numbers(); });
   add("--bias", "LIST", "then add one value, or one per channel", [&](value v) { o.bias = v.numbers(); });
   add("--pad_c", "SIZE", "pad C with zeros to a multiple of this", [&](value v) { o.pad_c = v.integer(1, INT32_MAX); });
+  add("--in_place", "0|1", "transpose the tensor where it lies (0)", [&](value v) { o.in_place = v.is_on(); });
   add("--v", "0|1", "compare every byte with the CPU reference (1)", [&](value v) { o.verify = v.is_on(); });
   add("--seed", "NUMBER", "of the random input; -1 draws one (-1)", [&](value v) { o.seed = v.integer(-1); });
   add("--k_name,--kname", "0|1", "describe the kernel (0)", [&](value v) { o.show_kernel = v.is_on(); });

@@ -18,6 +18,7 @@ struct options {
   std::optional<element_type> type, out_type;
   std::vector<float> scale, bias;
   std::int64_t pad_c = 1;
+  bool in_place = false;
 
   bool verify = true;
   std::int64_t seed = -1;

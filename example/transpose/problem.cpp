@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bad_input.hpp"
+#include "stored_move.hpp"
 
 namespace transpose_example {
 namespace {
@@ -127,6 +128,18 @@ void choose_channel_work(problem& p, const options& flags) {
   if (__builtin_add_overflow(p.channels(), extra, &p.padded_channels)) throw bad_input("-pad_c: C passes 2^63 - 1");
 }
 
+void choose_in_place(problem& p) {
+  if (p.converts || p.pads()) throw bad_input("-in_place=1 only moves: expected no -pr_out, -scale, -bias or -pad_c");
+  if (p.type.bytes > 16) throw bad_input("-in_place=1: expected elements of at most 16 bytes, not " + p.type.name);
+  if (p.in_bytes == 0) return;
+  stored_move move = make_stored_move(p);
+  if (move.unit_bytes != p.type.bytes) move.axes.pop_back();  // the pieces of an element
+  p.in_place = common::as_batched_transpose(move.extents, move.axes);
+  if (p.in_place) return;
+  throw bad_input("-in_place=1: expected an order that transposes a batch of matrices, as NCHW to NHWC does, not " +
+                  join(p.perm, ",") + (p.fortran_order ? " of a file in Fortran order" : ""));
+}
+
 }  // namespace
 
 problem make_problem(const options& flags, const std::optional<npy_header>& file) {
@@ -151,6 +164,7 @@ problem make_problem(const options& flags, const std::optional<npy_header>& file
   if (!in_bytes || !out_bytes) throw bad_input(p.source + ": the tensor does not fit in memory, at over 2^63 bytes");
   p.in_bytes = *in_bytes;
   p.out_bytes = *out_bytes;
+  if (flags.in_place) choose_in_place(p);
   return p;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/batched_shape.hpp"
 #include "element_type.hpp"
 #include "npy.hpp"
 #include "options.hpp"
@@ -23,7 +24,8 @@ struct problem {
   int channel_axis = -1;  ///< of the input; -1 when it has none
   std::int64_t padded_channels = 0;
   bool converts = false;
-  std::vector<float> scale, bias;  ///< one value or one per channel; both empty for a cast alone
+  std::vector<float> scale, bias;                 ///< one value or one per channel; both empty for a cast alone
+  std::optional<common::batched_shape> in_place;  ///< the tensor as it is stored, if it is to be transposed there
 
   integer_list out_shape;
   std::int64_t in_bytes = 0, out_bytes = 0;

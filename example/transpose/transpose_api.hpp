@@ -1,4 +1,4 @@
-// The library calls of this program. Pointers are device pointers. A call is tilepose::permute, unless it is given
+// The library calls of this program. Pointers are device pointers. A call is the public one, unless it is given
 // options: -pipeline needs those, and so does describing the kernel.
 #pragma once
 
@@ -24,6 +24,11 @@ tilepose::status permute(const stored_move& move, const In* in, Out* out, const 
 
 /// Moves bits, and pads if the move says so.
 tilepose::status transpose(const stored_move& move, const void* in, void* out, const call_options* options);
+
+/// For a problem that is `in_place`.
+std::size_t workspace_bytes(const problem& p);
+tilepose::status transpose_in_place(const problem& p, void* data, void* workspace, std::size_t bytes,
+                                    const call_options* options);
 
 /// Also converts from the problem's type to its output type. `scale` and `bias` are null for a cast alone.
 tilepose::status transpose_converting(const problem& p, const stored_move& move, const void* in, void* out,

@@ -92,7 +92,7 @@ int run_example(const options& flags) {
   if (!source.header()) check.seed = flags.seed >= 0 ? flags.seed : std::int64_t{std::random_device{}()};
   source.rewind(check.seed.value_or(0));
   const measurement run = measure(p, flags, source, shown);
-  source.rewind(check.seed.value_or(0));
+  source.rewind();
   if (flags.verify) check.first_wrong_element = first_wrong_element(p, source, run, shown);
 
   // Everything is written in full before a file replaces an old one. A wrong result is reported but not saved.

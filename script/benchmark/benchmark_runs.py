@@ -11,6 +11,7 @@ from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parents[2]
 BANDWIDTH_CASES = str(ROOT / "example/benchmark/bandwidth.csv")
+IN_PLACE_CASES = str(ROOT / "example/benchmark/in_place.csv")
 LAYER_CASES = str(ROOT / "example/benchmark/layers.csv")
 VIEW_CASES = str(ROOT / "example/benchmark/views.csv")
 

@@ -4,7 +4,7 @@
 import argparse
 import statistics
 
-from benchmark_runs import BANDWIDTH_CASES, Row, add_benchmark_flag, call_benchmark, measure, refuse
+from benchmark_runs import BANDWIDTH_CASES, IN_PLACE_CASES, Row, add_benchmark_flag, call_benchmark, measure, refuse
 
 Tuning = dict[str, int]
 
@@ -12,6 +12,10 @@ DEFAULT_CASES = [BANDWIDTH_CASES, "--small", "--random", "40", "--sweep", "--eve
 # The fields that those cases would hardly touch.
 OWN_CASES = {"transposing_reads": [BANDWIDTH_CASES, "--family", "aligned,conv"],
              **dict.fromkeys(["picked_element_bytes", "span_row_bytes"], ["--random-views", "100"]),
+             **dict.fromkeys(["whole_alone_bytes", "whole_block_bytes", "whole_thread_bytes", "whole_blocks_ahead"],
+                             [IN_PLACE_CASES, "--family", "whole"]),
+             "square_ahead_bytes": [IN_PLACE_CASES, "--family", "square_aligned,square_odd"],
+             "staged_bytes": [IN_PLACE_CASES, "--family", "staged"],
              "byte_effort": ["--sweep", "--every", "8", "--family", "sweep_1_byte"],
              "slow_pitch_bytes": [BANDWIDTH_CASES, "--name", "wide_f64,odd_f32,square_8k", "--scale", "10"],
              **dict.fromkeys(["small_bytes", "medium_bytes", "word_bytes", "word_row_bytes", "large_tile_blocks",
@@ -22,7 +26,8 @@ CHOICES = {"span_seam_bytes": [16, 32, 64, 128], "span_lanes": [4, 8, 16, 32], "
            "resident_tile_bytes": [0, 48 << 10, 64 << 10, 96 << 10], "least_waves": [0, 8, 16, 24, 32],
            "chiplets": [1, 2, 4, 6, 8], "streaming_loads": [0, 1], "streaming_stores": [0, 1],
            "transposing_reads": [0, 1], "span_thread_chunks": [0, 4, 8],
-           "span_row_bytes": [16, 32, 64, 1 << 30],
+           "span_row_bytes": [16, 32, 64, 1 << 30], "whole_blocks_ahead": [0, 16, 32, 64],
+           "square_ahead_bytes": [0, 2 << 20, 4 << 20, 8 << 20],
            "slow_pitch_bytes": [0, 1 << 18, 3 << 16, 5 << 16]}
 FACTORS = [0.5, 0.75, 1.5, 2]
 LEAST_GAIN = 1.002  # less is noise

@@ -18,6 +18,19 @@ void expect_valid_and_large(const std::vector<bench_case>& cases) {
   }
 }
 
+TEST(case_sets, matrices_in_place_are_prime_narrow_wide_and_tall) {
+  const std::vector<bench_case> cases = random_in_place_cases(bytes, 60, 1);
+  expect_valid_and_large(cases);
+  std::set<std::pair<bool, bool>> kinds;
+  for (const bench_case& c : cases) kinds.emplace(c.shape[0] < c.shape[1], std::min(c.shape[0], c.shape[1]) < 16);
+  EXPECT_EQ(kinds.size(), 4U);
+  for (std::size_t i = 0; i < cases.size(); i += 3) {
+    for (const std::int64_t extent : cases[i].shape) {
+      for (std::int64_t factor = 2; factor * factor <= extent; ++factor) ASSERT_NE(extent % factor, 0) << extent;
+    }
+  }
+}
+
 TEST(case_sets, a_thinned_sweep_keeps_every_kind_of_point) {
   expect_valid_and_large(sweep_cases(bytes, 1));
   std::set<std::vector<std::int64_t>> kinds;

@@ -55,7 +55,7 @@ class Benchmark(WithFolder):
     def test_every_kind_of_case_is_right_under_every_variant(self) -> None:
         self.benchmark(CASES, "--textbook", "--batched", "--raw", "--csv", self.csv, *ONCE)
         rows = {(row["name"], row["variant"]): row for row in self.rows()}
-        self.assertEqual(len(rows), 23 * 4)
+        self.assertEqual(len(rows), 25 * 4)
         for (name, variant), row in rows.items():
             if variant == "tilepose" and "TILEPOSE_BENCHMARK_FUSED" not in row["note"]:
                 self.assertEqual(row["result"], "ok", name)
@@ -69,8 +69,8 @@ class Benchmark(WithFolder):
 
     def test_generated_sets_are_right(self) -> None:
         self.benchmark("--sweep", "--every", "138", "--random", "8", "--padded", "--megabytes", "0.01",
-                       "--random-views", "60", "--csv", self.csv, *ONCE)
-        self.assertEqual([row["result"] for row in self.rows()], ["ok"] * (24 + 8 + 12 + 60))
+                       "--random-views", "60", "--random-in-place", "9", "--csv", self.csv, *ONCE)
+        self.assertEqual([row["result"] for row in self.rows()], ["ok"] * (24 + 8 + 12 + 60 + 9))
 
     def test_layers_run_warm_and_cold(self) -> None:
         layers = str(SCRIPTS.parents[1] / "example/benchmark/layers.csv")

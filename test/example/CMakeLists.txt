@@ -4,7 +4,7 @@ tilepose_add_test(progress_test HOST_SOURCES progress_test.cpp)
 set(environment
     TILEPOSE_EXAMPLE=$<TARGET_FILE:tile_example_transpose> TILE_BENCHMARK=$<TARGET_FILE:tile_benchmark>
     TILEPOSE_DRAW_POLICY=$<TARGET_FILE:tilepose_draw_policy> TILEPOSE_PLATFORM=${TILEPOSE_PLATFORM})
-set(suites flags files conversions streams signals)
+set(suites flags files conversions in_place streams signals)
 
 # AddressSanitizer has memory needs of its own, and must be the first library to load.
 if(NOT TILEPOSE_SANITIZE)

@@ -29,9 +29,10 @@ class MemoryTest(CommandLineTest):
     def test_the_peak_is_the_input_and_the_output(self) -> None:
         self.write_zeros(64)
         of_any_run = self.peak("-shape=256,256")
-        for mebibytes, flag in (128, "-v=0"), (128, "-v=1"), (96, "-pr_out=fp32"):
+        for mebibytes, flag in (128, "-v=0"), (128, "-v=1"), (96, "-pr_out=fp32"), (96, "-in_place=1 -v=0"):
             with self.subTest(flag):
-                self.assertLess(self.peak("-in=in.npy", "-out=out.npy", flag), of_any_run + (mebibytes + 8) * MIB)
+                self.assertLess(self.peak("-in=in.npy", "-out=out.npy", *flag.split()),
+                                of_any_run + (mebibytes + 8) * MIB)
 
     @unittest.skipUnless(EMULATED, "a GPU's runtime does not start in a small address space")
     def test_every_lack_of_memory_ends_alike(self) -> None:
