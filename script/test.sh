@@ -7,8 +7,10 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/script/toolchain/common.sh"
 
 install_for_tests
-configure_for_this_machine -DTILEPOSE_BUILD_TESTS=ON
-is_cached TILEPOSE_BUILD_TESTS ON || cmake -S "$root" -B "$build" -DTILEPOSE_BUILD_TESTS=ON >&2
+configure_for_this_machine -DTILEPOSE_BUILD_TESTS=ON -DTILEPOSE_TEST_PYTHON=ON
+if ! is_cached TILEPOSE_BUILD_TESTS ON || ! is_cached TILEPOSE_TEST_PYTHON ON; then
+  cmake -S "$root" -B "$build" -DTILEPOSE_BUILD_TESTS=ON -DTILEPOSE_TEST_PYTHON=ON >&2
+fi
 cmake --build "$build" --parallel "$jobs" >&2
 # Some tests take gigabytes, so only a few run at a time.
 exec ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel $((jobs < 4 ? jobs : 4)) "$@"

@@ -10,7 +10,7 @@ cd "$root"
 
 check_format() {
   install_missing clang-format-22
-  find include example test script -name '*.[ch]pp' -exec clang-format-22 --dry-run --Werror {} +
+  find include example python test script -name '*.[ch]pp' -exec clang-format-22 --dry-run --Werror {} +
 }
 
 check_shell() {
@@ -21,8 +21,8 @@ check_shell() {
 # One run of mypy a folder, since modules of different folders may share a name.
 check_python() {
   install_missing flake8 mypy python3-numpy
-  flake8 script test example &&
-    find script test example -type f -name '*.py' -exec dirname {} + | sort -u |
+  flake8 python script test example && mypy --no-error-summary python/tilepose &&
+    find script test example -type f -name '*.py' ! -path 'test/python/*' -exec dirname {} + | sort -u |
     MYPYPATH=script/benchmark:script/check xargs -n 1 mypy --no-error-summary
 }
 
@@ -37,12 +37,14 @@ check_headers() {
     if has nvcc; then nvcc -std=c++17 -Iinclude -include tilepose/platform/cuda.hpp -x cu -c /dev/null -o /dev/null; fi
 }
 
+run_tidy() { run-clang-tidy-22 -clang-tidy-binary clang-tidy-22 -j "$jobs" -quiet -hide-progress -p "$@"; }
+
 check_tidy() {
   install_for_tests
   install_missing clang-tidy-22
   TILEPOSE_PLATFORM=emulator TILEPOSE_BUILD_DIR=${TILEPOSE_BUILD_DIR:-$root/build-lint}
-  configure_for_this_machine &&
-    run-clang-tidy-22 -clang-tidy-binary clang-tidy-22 -p "$build" -j "$jobs" -quiet -hide-progress
+  configure_for_this_machine && run_tidy "$build" &&
+    configure_extension "$build/extension" -DTILEPOSE_PLATFORM=emulator && run_tidy "$build/extension" /python/src/
 }
 
 [ $# -gt 0 ] || set -- format shell python headers tidy

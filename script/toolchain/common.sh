@@ -23,6 +23,8 @@ is_present() {
     nlohmann-json3-dev) has_header nlohmann/json_fwd.hpp ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
+    python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    python3-dev) [ -f "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ;;
     lld-22) has ld.lld-22 ;;
     llvm-22) has llvm-objdump-22 ;;
     clang-tools-22) has clang-offload-bundler-22 ;;
@@ -52,7 +54,20 @@ install_missing() {
 
 install_for_programs() { install_missing g++ cmake make libcli11-dev nlohmann-json3-dev; }
 install_for_tests() { install_for_programs && install_missing libgtest-dev python3-numpy; }
+install_for_python() { install_missing python3-venv python3-dev; }
 install_clang_hip() { install_missing hipcc clang-22 lld-22 clang-tools-22 llvm-22; }
+
+# configure_extension FOLDER [CMake flags]: the Python package's extension, with what pip would fetch to build it.
+configure_extension() {
+  extension=$1 python=$1/../build-requires/bin/python
+  shift
+  install_for_python
+  mkdir -p "$extension"
+  if ! "$python" -c 'import nanobind' 2>/dev/null; then
+    python3 -m venv "$extension/../build-requires" && "$python" -m pip install --quiet nanobind apache-tvm-ffi || return
+  fi
+  cmake -S "$root/python" -B "$extension" --log-level=WARNING -DPython_EXECUTABLE="$(realpath -s "$python")" "$@" >&2
+}
 
 # Whether hipcc can compile for each architecture of a list such as "gfx90a;gfx942".
 hipcc_knows() {
