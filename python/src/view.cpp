@@ -168,7 +168,7 @@ bool view::may_overlap(const view& other) const {
 std::optional<stream_handle> current_stream(nb::handle object) {
   const DLPackExchangeAPI* api = exchange_api_of(object);
   if (api == nullptr || api->dltensor_from_py_object_no_sync == nullptr) return {};
-  DLTensor tensor{};
+  DLTensor tensor;
   if (api->dltensor_from_py_object_no_sync(object.ptr(), &tensor) != 0) throw nb::python_error();
   return work_stream(*api, tensor.device);
 }

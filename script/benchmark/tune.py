@@ -27,7 +27,7 @@ CHOICES = {"span_seam_bytes": [16, 32, 64, 128], "span_lanes": [4, 8, 16, 32], "
            "chiplets": [1, 2, 4, 6, 8], "streaming_loads": [0, 1], "streaming_stores": [0, 1],
            "transposing_reads": [0, 1], "span_thread_chunks": [0, 4, 8],
            "span_row_bytes": [16, 32, 64, 1 << 30], "whole_blocks_ahead": [0, 16, 32, 64],
-           "square_ahead_bytes": [0, 2 << 20, 4 << 20, 8 << 20],
+           "square_ahead_bytes": [0, 2 << 20, 4 << 20, 8 << 20], "whole_block_bytes": [8192, 16384, 32768, 47 << 10],
            "slow_pitch_bytes": [0, 1 << 18, 3 << 16, 5 << 16]}
 FACTORS = [0.5, 0.75, 1.5, 2]
 LEAST_GAIN = 1.002  # less is noise
