@@ -45,9 +45,11 @@ status launch_relay(const in_place_tiling& tiling, const tile_slots& slots, cons
   const std::int64_t bytes = tiling.rows * slots.pitch, stretches = divide_up(slots.row_bytes, relay::stretch_bytes);
   const auto begin = static_cast<std::uint32_t>(address_of(matrix));
   relay kernel{chains, slots, fast_divisor::of(stretches), begin, static_cast<std::uint32_t>(begin + bytes), 0, {}, {}};
+  // A small tile gets small blocks, since idle lanes would hold registers that other chains can use.
+  const std::int64_t blocks = divide_up(tiling.tile_rows * stretches, relay::threads / relay::lanes);
+  const auto threads = static_cast<int>(divide_up(tiling.tile_rows * stretches, blocks) * relay::lanes);
   const auto launch_cycles_and = [&](std::int64_t open_chains) {
-    const std::int64_t blocks = divide_up(tiling.tile_rows * stretches, relay::threads / relay::lanes);
-    return launch_tiles(kernel, {kernel.cycles + open_chains, blocks, 1, matrix, bytes, false}, options);
+    return launch_tiles(kernel, {kernel.cycles + open_chains, blocks, 1, matrix, bytes, false}, options, threads);
   };
   for (std::uint32_t slot = chains.shift; !tiling.is_square() && slot < chains.tiles; ++slot) {
     if (!chains.leads_a_cycle(slot)) continue;

@@ -49,7 +49,7 @@ template <int Unit>
 struct relay_kernel {
   using storage = void;
   static constexpr const char* name = "relay";
-  static constexpr int threads = 128;
+  static constexpr int threads = 128;  // the most
   static constexpr int lanes = least_wave_size;
   static constexpr int stretch_bytes = lanes * widest_access;
   static constexpr int steps_together = 4;
@@ -65,7 +65,7 @@ struct relay_kernel {
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
     const tile_place at = grid.place(turn);
-    std::uint32_t row = at.i * (threads / lanes) + threadIdx.x / lanes;
+    std::uint32_t row = at.i * (turn.threads() / lanes) + threadIdx.x / lanes;
     const std::int64_t left = std::int64_t{stretches.take_digit(row)} * stretch_bytes;
     const auto lane = static_cast<int>(threadIdx.x % lanes);
     const int length = row < slots.tile_rows ? clipped(slots.row_bytes - left, stretch_bytes) : 0;
