@@ -57,6 +57,9 @@ elseif(TILEPOSE_PLATFORM STREQUAL "cuda")
   list(TRANSFORM TILEPOSE_ARCH REPLACE "^(sm_)?(.+)$" "\\2-real" OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
 endif()
 
-if(tilepose_is_top_level)
+if(NOT PROJECT_NAME) # a project that pulls tilepose in makes these choices itself
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel")
+  if(TILEPOSE_PLATFORM STREQUAL "emulator")
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "More would double the build's time, and gain no speed")
+  endif()
 endif()

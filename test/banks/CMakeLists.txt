@@ -1,5 +1,5 @@
-# The model listens to the emulator.
-if(NOT TILEPOSE_PLATFORM STREQUAL "emulator")
+# The model listens to the emulator. Other suites run the same kernels under the sanitizers.
+if(NOT TILEPOSE_PLATFORM STREQUAL "emulator" OR TILEPOSE_SANITIZE)
   return()
 endif()
 
