@@ -6,7 +6,10 @@ from . import _core
 from ._core import View
 from ._frameworks import Framework, framework_of
 
-_NOT_SHARED = "{} cannot be shared through DLPack: {}"
+
+def _not_shared(name: str, error: Exception) -> ValueError:
+    cause = str(error).partition("\n")[0]  # PyTorch appends a backtrace
+    return ValueError(f"{name} cannot be shared through DLPack: {cause}")
 
 
 class Call:
@@ -20,7 +23,7 @@ class Call:
         try:
             stream = self.framework.stream(self.like)
         except (BufferError, RuntimeError) as error:
-            raise ValueError(_NOT_SHARED.format("x" if out is None else "out", error)) from error
+            raise _not_shared("x" if out is None else "out", error) from error
         self.stream = stream or 0
         # Unless one stream orders all the arrays' uses, their memory is safe only while the call lasts.
         self.waits = stream is None
@@ -35,7 +38,7 @@ class Call:
             framework.check(array, name)
             return framework.view(array, name, self.stream)
         except (BufferError, RuntimeError) as error:
-            raise ValueError(_NOT_SHARED.format(name, error)) from error
+            raise _not_shared(name, error) from error
 
     def read(self, array: Any, name: str, dtype: str) -> View:
         view = self._view(array, name)
@@ -55,9 +58,11 @@ class Call:
 
     def new(self, shape: Sequence[int], dtype: str | None = None) -> tuple[Any, View]:
         array = self.framework.empty(self.like, shape, dtype)
-        if dtype is None:
-            return array, self.framework.view(array, "the result", self.stream)
-        return array, self.read(array, "the result", dtype)  # a framework may put another type in its place
+        view = self.framework.view(array, "the result", self.stream)
+        if dtype is not None and view.dtype != dtype:
+            raise TypeError(f"for the dtype {dtype!r} the framework gives {view.dtype}; name a type that it keeps, "
+                            f"with its bits, such as {view.dtype!r}")
+        return array, view
 
     def new_floats(self, shape: Sequence[int]) -> tuple[Any, View]:
         """They are zeros."""

@@ -10,6 +10,10 @@ from typing import Any
 from ._core import View, current_stream
 
 
+class NotPlain(ValueError):
+    """An array whose memory alone does not stand for it."""
+
+
 class Framework:
     """Any producer of DLPack."""
 
@@ -23,7 +27,7 @@ class Framework:
         return current_stream(array)
 
     def check(self, array: Any, name: str) -> None:
-        """Refuses an array whose memory alone does not stand for it."""
+        """Raises NotPlain, or another ValueError for an array that the framework is watching."""
 
     view: Callable[[Any, str, int], View] = View
 
@@ -51,6 +55,10 @@ class NumPy(Framework):
     def stream(self, array: Any) -> int | None:
         return 0
 
+    def check(self, array: Any, name: str) -> None:
+        if type(array) is not self.module.ndarray and isinstance(array, self.module.ma.MaskedArray):
+            raise NotPlain(f"{name} is a masked array, whose mask would not move; pass its data and its mask apart")
+
     def view(self, array: Any, name: str, stream: int) -> View:
         try:
             return View(array, name, stream)
@@ -61,7 +69,7 @@ class NumPy(Framework):
         """DLPack lacks some of the types, and counts strides in whole elements."""
         if array.dtype.hasobject:
             raise TypeError(f"{name} holds Python objects")
-        view = View(array[..., None].view("uint8"), name, stream)
+        view = View(self.module.asarray(array)[..., None].view("uint8"), name, stream)
         view.join_last_axis(str(array.dtype))
         return view
 
@@ -70,6 +78,7 @@ class NumPy(Framework):
 
 
 class CuPy(NumPy):
+    check = Framework.check
     view = NumPy.view_as_bytes  # CuPy would round such a stride, where NumPy refuses it
 
     def stream(self, array: Any) -> int | None:
@@ -95,13 +104,28 @@ class Jax(Framework):
 
 
 class PyTorch(Framework):
+    def __init__(self, module: str | None = None) -> None:
+        super().__init__(module)
+        self.is_tracing = self.module._C._is_tracing
+        self.dispatch_modes = self.module._C._len_torch_dispatch_stack
+        self.forward_ad = self.module.autograd.forward_ad
+
     def check(self, array: Any, name: str) -> None:
         if array.is_conj():
-            raise ValueError(f"{name} is lazily conjugated; call resolve_conj() on it first")
+            raise NotPlain(f"{name} is lazily conjugated; call resolve_conj() on it first")
         if array.is_neg():
-            raise ValueError(f"{name} is lazily negated; call resolve_neg() on it first")
-        if array.requires_grad and self.module.is_grad_enabled():
+            raise NotPlain(f"{name} is lazily negated; call resolve_neg() on it first")
+        if self.is_tracing() or (self.dispatch_modes() > 0 and self.is_making_a_graph()):
+            raise ValueError("PyTorch is tracing, and the trace would lack this call; use tilepose.torch")
+        # DLPack would add the offset to a null pointer.
+        if array.data_ptr() == array.storage_offset() * array.itemsize and array.numel() > 0:
+            raise NotPlain(f"{name} has no memory of its own: it is meta, freed, or a wrapper such as a DTensor")
+        if (array.requires_grad and self.module.is_grad_enabled()) or (
+                self.forward_ad._current_level >= 0 and self.forward_ad.unpack_dual(array).tangent is not None):
             raise ValueError(f"{name} requires a gradient, which this call would lose; use tilepose.torch, or detach()")
+
+    def is_making_a_graph(self) -> bool:
+        return self.module._C._get_dispatch_mode(self.module._C._TorchDispatchModeKey.PROXY) is not None
 
     def empty(self, like: Any, shape: Sequence[int], dtype: str | None) -> Any:
         # DLPack's own allocator gives a tensor that record_stream() does not protect.

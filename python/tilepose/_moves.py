@@ -106,27 +106,27 @@ def transpose_in_place(x: Array) -> Array:
     batch, rows, cols = matrix_axes(call.source)
     data = call.write(x, "x", call.source.dtype)
     if not data.is_dense:
-        raise ValueError(f"x has strides of {tuple(data.strides)} bytes, but in place it must be dense")
+        raise ValueError(f"x has strides of {tuple(data.strides)} bytes, but in place it must be dense, in C order")
     if not hasattr(x, "reshape"):
         raise TypeError(f"a {type(x).__name__} has no reshape(), so the result could not be given its shape")
-    result = x.reshape((*batch, cols, rows))
     needed = _core.in_place_workspace_bytes(data)
     workspace = call.new([needed], "uint8")[1] if needed else None
     _core.transpose_in_place(data, workspace, call.stream)
     call.finish()
-    return result
+    return x.reshape((*batch, cols, rows))  # only now, since autograd may refuse a view that predates the write
 
 
 def transpose_4bit(x: Array, out: Array | None = None) -> Array:
     """Transposes matrices of 4-bit elements: bytes `[..., M, K/2]` become bytes `[..., K, M/2]`.
 
-    The first element of a byte is in its low half. `M` is even. `x` has any type of one byte, such as uint8 or
-    PyTorch's float4_e2m1fn_x2, and is copied first if it is not dense. `out` must be dense.
+    The first element of a byte is in its low half. `M` is even. `x` is uint8, int8 or PyTorch's
+    float4_e2m1fn_x2, and is copied first if it is not dense. `out` must be dense.
     """
     call = Call(x, out)
     batch, rows, row_bytes = matrix_axes(call.source)
-    if call.source.itemsize != 1:
-        raise TypeError(f"the dtype of x is {call.source.dtype}, but transpose_4bit takes bytes, such as uint8")
+    if call.source.dtype not in ("uint8", "int8", "float4_e2m1fn_x2"):
+        raise TypeError(f"the dtype of x is {call.source.dtype}, but transpose_4bit takes bytes that each hold two "
+                        "elements, such as uint8")
     if rows % 2 != 0:
         raise ValueError(f"x has {rows} rows; their number must be even, for the result's rows to be whole bytes")
     result, target = call.output(out, [*batch, 2 * row_bytes, rows // 2])

@@ -93,6 +93,8 @@ def quantize_transpose(
     if amax is not None:
         amax = _single((call.write if recipe == "tensor" else call.read)(amax, "amax", "float32"), "amax")
     has_dense_rows = len(batch) <= 1 and (cols == 1 or call.source.strides[-1] == call.source.itemsize)
+    if not has_dense_rows and recipe == "tensor" and amax is not None and amax.may_overlap(call.source):
+        raise ValueError("amax overlaps x")  # the library will see only a copy of x
     source = call.source if has_dense_rows else call.dense_source()
 
     def new_output(is_wanted: bool, rows: int, cols: int) -> list[tuple[Any, View | None]]:

@@ -11,6 +11,7 @@ from torch.autograd import forward_ad
 from torch.compiler import is_compiling
 
 from . import _moves
+from ._frameworks import NotPlain
 
 __all__ = ["from_channels_last", "permute", "to_channels_last"]
 
@@ -19,16 +20,18 @@ _PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 
 def permute(x: torch.Tensor, axes: Sequence[int]) -> torch.Tensor:
     """Returns the values of `x.permute(axes)` in a new contiguous tensor."""
-    if is_compiling() or _is_transformed(x):
-        _check_tensor(x)
-        return x.permute(axes).clone(memory_format=torch.contiguous_format)
-    if x.requires_grad and torch.is_grad_enabled():
-        return _Permute.apply(x, axes)
-    return _moves.permute(x, axes)
+    if not _gives_way(x):
+        try:
+            return _Permute.apply(x, axes) if x.requires_grad and torch.is_grad_enabled() else _moves.permute(x, axes)
+        except NotPlain:
+            pass
+    return x.permute(axes).clone(memory_format=torch.contiguous_format)
 
 
 def to_channels_last(x: torch.Tensor) -> torch.Tensor:
     """As `x.contiguous(memory_format=torch.channels_last)`, for `[N, C, ...]` with any number of spatial axes."""
+    if _gives_way(x):
+        return x.movedim(1, -1).contiguous().movedim(-1, 1)
     to_last, back = _channel_orders(x)
     moved = x.permute(to_last)
     return x if moved.is_contiguous() else permute(x, to_last).permute(back)
@@ -36,27 +39,27 @@ def to_channels_last(x: torch.Tensor) -> torch.Tensor:
 
 def from_channels_last(x: torch.Tensor) -> torch.Tensor:
     """As `x.contiguous()`, for `[N, C, ...]`. The gradient that it hands back is channels-last."""
+    if _gives_way(x):
+        return x.contiguous()
     to_last, back = _channel_orders(x)
     return x if x.is_contiguous() else permute(x.permute(to_last), back)
 
 
-def _check_tensor(x: object) -> None:
-    if not isinstance(x, (torch.Tensor, torch.fx.Proxy)):
-        raise TypeError(f"x is a {type(x).__name__}, but it must be a torch.Tensor")
-
-
 def _channel_orders(x: torch.Tensor) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    _check_tensor(x)
     rank = x.dim()
     if rank < 3:
         raise ValueError(f"x has the shape {tuple(x.shape)}, but it needs a batch, channels and a spatial axis")
     return (0, *range(2, rank), 1), (0, rank - 1, *range(1, rank - 1))
 
 
-def _is_transformed(x: torch.Tensor) -> bool:
+def _gives_way(x: torch.Tensor) -> bool:
     """Whether something watches PyTorch's operators, and so would miss a kernel of ours."""
-    return (type(x) not in _PLAIN_TYPES or _is_tracing() or _are_functorch_transforms_active()
-            or _len_torch_dispatch_stack() > 0 or forward_ad._current_level >= 0)
+    if is_compiling() or type(x) not in _PLAIN_TYPES:
+        if not isinstance(x, (torch.Tensor, torch.fx.Proxy)):
+            raise TypeError(f"x is a {type(x).__name__}, but it must be a torch.Tensor")
+        return True
+    return (x.is_meta or _is_tracing() or _are_functorch_transforms_active() or _len_torch_dispatch_stack() > 0
+            or forward_ad._current_level >= 0)
 
 
 class _Permute(torch.autograd.Function):
@@ -73,5 +76,4 @@ class _Permute(torch.autograd.Function):
         gradient, = gradients
         moved = gradient.permute(ctx.inverse)
         # PyTorch would hand on this view, and whatever reshapes it next would copy it with a slow kernel.
-        is_plain = _has_storage(gradient) and not (gradient.is_conj() or gradient.is_neg())
-        return permute(gradient, ctx.inverse) if is_plain and not moved.is_contiguous() else moved, None
+        return permute(gradient, ctx.inverse) if _has_storage(gradient) and not moved.is_contiguous() else moved, None

@@ -93,6 +93,7 @@ def test_a_field_of_packed_records_has_strides_of_no_whole_elements(rng):
 def test_types_that_dlpack_lacks(dtype, rng):
     x = random_bits(rng, (5, 7), dtype)[::-1]
     assert_same(tilepose.permute(x, (1, 0)), x.T)
+    assert_same(tilepose.permute(x.view(np.matrix), (1, 0)), x.T)
 
 
 def test_4_bit_elements(framework, rng):

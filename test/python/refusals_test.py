@@ -5,6 +5,7 @@ import tilepose
 import torch
 from conftest import DEVICE, ON_GPU, Jax, assert_same
 from tilepose import contiguous, convert_layout, permute, quantize_transpose, transpose_4bit, transpose_in_place
+from torch.testing._internal.two_tensor import TwoTensor
 
 # `x` is a 4x6 matrix of float32, `out` is 6x4, and `new` makes other arrays.
 REFUSALS = [
@@ -20,6 +21,7 @@ REFUSALS = [
     (TypeError, "cannot cast.* int32", lambda x, out, new: permute(new((4, 6), "int32"), (1, 0), out, dtype="float32")),
     (TypeError, "cannot cast float32 to int64", lambda x, out, new: contiguous(x, dtype="int64")),
     (TypeError, "float33", lambda x, out, new: contiguous(x, dtype="float33")),
+    (TypeError, "'half'.*such as 'float16'", lambda x, out, new: contiguous(x, dtype="half")),
     (ValueError, "overlaps", lambda x, out, new: permute(out.reshape(4, 6), (1, 0), out)),
     (TypeError, "x is no array", lambda x, out, new: permute([[1.0] * 6] * 4, (1, 0), out)),
     (TypeError, "x is no array", lambda x, out, new: contiguous(None)),
@@ -38,6 +40,7 @@ REFUSALS = [
     (ValueError, "overlaps out", lambda x, out, new: convert_layout(x, "CW", "WC", out, scale=out[5], bias=new(4))),
     (TypeError, "cannot pad int64", lambda x, out, new: convert_layout(new((3, 5), "int64"), "CW", "WC", channels=4)),
     (TypeError, "takes bytes", lambda x, out, new: transpose_4bit(x)),
+    (TypeError, "each hold two", lambda x, out, new: transpose_4bit(new((4, 2), "bool"))),
     (ValueError, "even", lambda x, out, new: transpose_4bit(new((3, 2), "uint8"))),
     (ValueError, "dense", lambda x, out, new: transpose_4bit(new((4, 2), "uint8"), new((4, 4), "uint8")[:, :2])),
     (ValueError, "two axes", lambda x, out, new: transpose_in_place(out[0])),
@@ -46,6 +49,7 @@ REFUSALS = [
     (ValueError, "takes no scale", lambda x, out, new: quantize_transpose(x, "mxfp8", scale=new(1))),
     (ValueError, "one number", lambda x, out, new: quantize_transpose(x, "tensor", amax=out)),
     (ValueError, "overlaps", lambda x, out, new: quantize_transpose(out, "tensor", amax=out[0, :1])),
+    (ValueError, "overlaps", lambda x, out, new: quantize_transpose(out.T, "tensor", amax=out[0, :1])),
     (TypeError, "cannot quantise float64", lambda x, out, new: quantize_transpose(new((4, 6), "float64"), "mxfp8")),
 ]
 
@@ -87,6 +91,11 @@ def test_numpys_own_faults():
     for call in [lambda: contiguous(np.ones_like(out), out), lambda: transpose_in_place(out)]:
         with pytest.raises(ValueError, match="read-only"):
             call()
+    masked = np.ma.masked_equal(np.arange(6).reshape(2, 3), 1)
+    for call in [contiguous, transpose_in_place]:
+        with pytest.raises(ValueError, match="masked"):
+            call(masked)
+    assert masked.data.tolist() == [[0, 1, 2], [3, 4, 5]]
     with pytest.raises(TypeError, match="Python objects"):
         contiguous(np.array([None]))
     with pytest.raises(TypeError, match=">f4"):
@@ -95,10 +104,19 @@ def test_numpys_own_faults():
         contiguous(np.zeros(3, [("a", "u1"), ("b", "f4")])["b"], dtype="float16")
 
 
+def freed_slice(x):
+    whole = torch.stack([x, x])
+    second = whole[1]
+    whole.untyped_storage().resize_(0)
+    return second
+
+
 @pytest.mark.parametrize("cause, make", [
+    ("no memory", freed_slice), ("no memory", lambda x: TwoTensor(x, x)),
+    ("no memory", lambda x: TwoTensor(torch.stack([x, x]), torch.stack([x, x]))[1]),
     ("conjugated", lambda x: x.conj()), ("negated", lambda x: x.conj().imag),
     ("gradient", lambda x: x.requires_grad_()),
-    ("DLPack", lambda x: x.to_sparse()), ("DLPack", lambda x: x.to("meta"))])
+    ("DLPack", lambda x: x.to_sparse()), ("meta", lambda x: x.to("meta"))])
 def test_tensors_whose_memory_is_not_all_of_them(cause, make):
     tensor = make(torch.ones(2, 3, dtype=torch.complex64, device=DEVICE))
     plain = torch.zeros(2, 3, dtype=tensor.dtype, device=DEVICE)

@@ -4,6 +4,7 @@ import tilepose
 import torch
 from conftest import DEVICE
 from tilepose.torch import from_channels_last, permute, to_channels_last
+from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
 
 TRACERS = [lambda f, x: make_fx(f)(x), lambda f, x: torch.fx.symbolic_trace(f)]
@@ -87,6 +88,59 @@ def test_compiled_training_with_dynamic_shapes(backend):
 def test_a_trace_holds_the_move(trace):
     x = numbers(2, 3, 5)
     assert torch.equal(trace(lambda x: model(x), x)(x + 1), plain_model(x + 1))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("trace", [trace for trace in TRACERS if trace is not TRACERS[0]])  # make_fx fixes the strides
+def test_a_trace_converts_the_layout_that_its_example_lacked(trace):
+    first = numbers(2, 3, 4, 5)
+    last = first.contiguous(memory_format=torch.channels_last)
+    assert trace(lambda x: to_channels_last(x), last)(first).stride() == last.stride()
+    assert trace(lambda x: from_channels_last(x), first)(last).stride() == first.stride()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("trace", [trace for trace in TRACERS if trace is not TRACERS[1]])  # a proxy is no array
+def test_a_plain_call_refuses_a_trace_that_would_lack_it(trace):
+    with pytest.raises(ValueError, match="tracing"):
+        trace(lambda x: tilepose.permute(x, (1, 0)), numbers(2, 3))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_plain_call_runs_between_compiled_graphs():
+    compiled = torch.compile(lambda x: tilepose.permute(x * 2, (1, 0)) + 1, backend="aot_eager")
+    for x in [numbers(2, 3), numbers(2, 3) + 5]:
+        assert torch.equal(compiled(x), x.T * 2 + 1)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_plain_call_refuses_to_lose_a_tangent():
+    x = numbers(2, 3)
+    with forward_ad.dual_level():
+        assert torch.equal(tilepose.contiguous(x), x)
+        with pytest.raises(ValueError, match="gradient"):
+            tilepose.contiguous(forward_ad.make_dual(x, x))
+
+
+@pytest.mark.parametrize("rows_before", [0, 3])
+def test_a_gradient_of_zeros_that_has_no_memory(rows_before):
+    x = numbers(2, 3).requires_grad_()
+    torch.cat([numbers(rows_before, 2), permute(x, (1, 0))]).sgn().sum().backward()
+    assert torch.equal(x.grad, torch.zeros_like(x))
+
+
+def test_lazy_and_meta_tensors_move_as_in_pytorch():
+    z = numbers(2, 3, dtype=torch.complex128)
+    for x in [z.mH, z.conj().imag, z.clone().requires_grad_().conj()]:
+        assert torch.equal(permute(x, (1, 0)), x.T)
+    assert permute(z.to("meta"), (1, 0)).stride() == (2, 1)
+
+
+def test_a_parameter_transposed_in_place_is_usable_with_gradients():
+    weight = torch.nn.Parameter(numbers(3, 5))
+    with torch.no_grad():
+        turned = tilepose.transpose_in_place(weight)
+    assert torch.equal(turned * 2, numbers(3, 5).T * 2)
 
 
 def test_vmap():
