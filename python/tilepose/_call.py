@@ -18,17 +18,20 @@ class Call:
     __slots__ = ("like", "framework", "stream", "waits", "source", "written")
 
     def __init__(self, x: Any, out: Any = None) -> None:
-        self.like = x if out is None else out
-        self.framework = framework_of(type(self.like))
-        try:
-            stream = self.framework.stream(self.like)
-        except (BufferError, RuntimeError) as error:
-            raise _not_shared("x" if out is None else "out", error) from error
-        self.stream = stream or 0
-        # Unless one stream orders all the arrays' uses, their memory is safe only while the call lasts.
-        self.waits = stream is None
+        # A small call's time is mostly spent here, so the common case calls no method of this class.
+        self.like = like = x if out is None else out
+        self.framework = framework = framework_of(type(like))
         self.written: list[tuple[Framework, Any]] = []
-        self.source = self._view(x, "x")
+        name = "x" if out is None else "out"
+        try:
+            framework.check(like, name)
+            stream = framework.stream(like)
+            self.stream = stream or 0
+            # Unless one stream orders all the arrays' uses, their memory is safe only while the call lasts.
+            self.waits = stream is None
+            self.source = framework.view(x, "x", self.stream) if out is None else self._view(x, "x")
+        except (BufferError, RuntimeError) as error:
+            raise _not_shared(name, error) from error
 
     def _view(self, array: Any, name: str) -> View:
         framework = framework_of(type(array))

@@ -22,9 +22,8 @@ class Framework:
     def __init__(self, module: str | None = None) -> None:
         self.module: Any = module and importlib.import_module(module)
 
-    def stream(self, array: Any) -> int | None:
-        """The stream that orders the framework's work on the array's device, if it has such a one."""
-        return current_stream(array)
+    # The stream that orders the framework's work on the array's device, if it has such a one.
+    stream: Callable[[Any], int | None] = staticmethod(current_stream)
 
     def check(self, array: Any, name: str) -> None:
         """Raises NotPlain, or another ValueError for an array that the framework is watching."""

@@ -38,7 +38,7 @@ def contiguous(x: Array, out: Array | None = None, *, dtype: Any = None) -> Arra
 
 
 def _move(call: Call, axes: Sequence[int], shape: list[int], out: Any, dtype: Any) -> Any:
-    out, target = call.output(out, shape, dtype_name(dtype))
+    out, target = call.new(shape) if out is None and dtype is None else call.output(out, shape, dtype_name(dtype))
     _core.permute(call.source, target, axes, call.stream)
     call.finish()
     return out

@@ -58,7 +58,7 @@ def _gives_way(x: torch.Tensor) -> bool:
         if not isinstance(x, (torch.Tensor, torch.fx.Proxy)):
             raise TypeError(f"x is a {type(x).__name__}, but it must be a torch.Tensor")
         return True
-    return (x.is_meta or _is_tracing() or _are_functorch_transforms_active() or _len_torch_dispatch_stack() > 0
+    return (_is_tracing() or _are_functorch_transforms_active() or _len_torch_dispatch_stack() > 0
             or forward_ad._current_level >= 0)
 
 

@@ -33,8 +33,8 @@ def test_references_and_memory(framework):
         return counts, torch.cuda.memory_allocated() if ON_GPU else 0, sys.getallocatedblocks(), resident_bytes()
 
     turns = 300
-    counts, on_device, blocks, resident = run(turns)
-    counts_after, on_device_after, blocks_after, resident_after = run(turns)
-    assert (counts_after, on_device_after) == (counts, on_device)
-    assert blocks_after - blocks < turns / 2
-    assert resident_after - resident < turns * x.nbytes / 4
+    counts, on_device, blocks, resident = zip(*(run(turns) for _ in range(4)))
+    assert (counts[-1], on_device[-1]) == (counts[0], on_device[0])
+    # A leak grows in every round, and a framework's caches only in some.
+    assert min(np.diff(blocks)) < turns / 2
+    assert min(np.diff(resident)) < turns * x.nbytes / 4
