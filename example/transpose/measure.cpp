@@ -147,9 +147,7 @@ std::function<void()> time_call(const options& flags, progress& shown, measureme
   call_options describing = chosen;
   describing.description = &described;
   check_call(call(&describing));
-  auto timed = [call, chosen, is_public = flags.pipeline < 0] {
-    check_call(call(is_public ? nullptr : &chosen));
-  };
+  auto timed = [call, chosen, is_public = flags.pipeline < 0] { check_call(call(is_public ? nullptr : &chosen)); };
   run.ms = average_ms(flags, shown, "transposing", described.launches, timed);
   if (described.launches > 0) run.kernel = describe_kernel(described);
   return timed;
