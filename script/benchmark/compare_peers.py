@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times tilepose, PyTorch, torch.compile, XLA, cuDNN and cuBLAS geam on the same cases, and checks each result."""
+"""Times tilepose and other libraries on the same cases, and checks each result."""
 
 import argparse
 import contextlib
@@ -18,7 +18,7 @@ from peer_case import Case, Unsupported, case_of
 from peer_results import CASE_COLUMNS, COLUMNS, OURS, summary_table
 from peer_worker import PATIENCE_SECONDS, Worker, fill_compile_cache
 
-PEER_NAMES = ["pytorch", "geam", "cudnn", "xla", "torch.compile"]
+PEER_NAMES = ["pytorch", "geam", "cudnn", "cutensor", "xla", "torch.compile"]
 
 
 def compile_in_parallel(rows: list[Row], jobs: int, cache: str) -> None:
@@ -76,7 +76,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add_benchmark_flag(parser)
     parser.add_argument("--csv", default="peers.csv", help="where the results go, as they come (default: %(default)s)")
-    parser.add_argument("--peers", default=",".join(PEER_NAMES), help="default: %(default)s")
+    parser.add_argument("--peers", default=",".join(PEER_NAMES), help="run in this order (default: %(default)s)")
     parser.add_argument("--jobs", type=int, default=min(os.cpu_count() or 1, 16), help="processes that compile")
     options, cases = parser.parse_known_args()
     names = options.peers.split(",")

@@ -28,7 +28,7 @@ class WrongResult(Exception):
 
 
 def random_tensor(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
-    """Floats are positive and normal, because cuDNN and cuBLAS multiply them by 1 and add 0."""
+    """Floats are positive and normal, because NVIDIA's libraries multiply them by 1 and may add 0."""
     tensor = torch.empty(shape, dtype=dtype, device=DEVICE)
     if dtype.is_complex:
         torch.view_as_real(tensor).uniform_(1, 100)

@@ -1,16 +1,18 @@
 """The peers. Each checks its result and returns the milliseconds of one call."""
 
+import contextlib
 import ctypes
 import math
 import statistics
 import tempfile
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Sequence
 
 import torch
 
 from peer_case import Case, Unsupported
-from peer_problem import GRAPH_CALLS, REPEATS, ROUNDS, Problem, Tensors, inputs_of, time_ms, torch_function
+from peer_problem import (DEVICE, GRAPH_CALLS, REPEATS, ROUNDS, TYPES, Problem, Tensors, inputs_of, time_ms,
+                          torch_function)
 
 
 class Peer:
@@ -28,9 +30,27 @@ class Peer:
         raise NotImplementedError
 
 
-class Eager(Peer):
-    """Replayed from a graph, so that Python's overhead does not count."""
+def replayed_ms(function: Callable[..., Tensors], problem: Problem) -> float:
+    """From a graph, so that Python's overhead does not count."""
+    function(*problem.inputs)  # compiles, tunes and loads, none of which can be captured
+    turns = problem.turns()
+    calls = REPEATS if problem.case.timing == "stream" else math.ceil(GRAPH_CALLS / len(turns)) * len(turns)
+    outputs: list[Tensors] = [[] for _ in turns]
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for call in range(calls):
+            turn = call % len(turns)
+            outputs[turn] = []  # so that the call gets this turn's memory again
+            outputs[turn] = function(*turns[turn])
+    graph.replay()
+    problem.check(outputs[-1])
+    ms = time_ms(graph.replay, repeats=1)
+    if problem.case.timing != "stream" and ms < 10:  # a longer graph gains nothing from repeats
+        ms = time_ms(graph.replay)
+    return ms / calls
 
+
+class Eager(Peer):
     timings = ["stream", "graph", "cold"]
     takes_views = True
 
@@ -38,23 +58,14 @@ class Eager(Peer):
         return torch_function(case)
 
     def milliseconds(self, problem: Problem) -> float:
-        function = self.function(problem.case)
-        function(*problem.inputs)  # compiles and tunes, neither of which can be captured
-        turns = problem.turns()
-        calls = REPEATS if problem.case.timing == "stream" else math.ceil(GRAPH_CALLS / len(turns)) * len(turns)
-        outputs: list[Tensors] = [[] for _ in turns]
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            for call in range(calls):
-                turn = call % len(turns)
-                outputs[turn] = []  # so that the call gets this turn's memory again
-                outputs[turn] = function(*turns[turn])
-        graph.replay()
-        problem.check(outputs[-1])
-        return time_ms(graph.replay, repeats=1 if problem.case.timing == "stream" else REPEATS) / calls
+        return replayed_ms(self.function(problem.case), problem)
 
 
 class Compiled(Eager):
+    def __init__(self) -> None:
+        super().__init__()
+        torch.compile(lambda x: x + 1)(torch.ones(8, device=DEVICE))  # loads the compiler before this peer's turn
+
     def function(self, case: Case) -> Callable[..., Tensors]:
         torch.compiler.reset()  # after a few shapes of one function it would stop compiling
         compiled: Callable[..., Tensors] = torch.compile(torch_function(case), dynamic=False, fullgraph=True)
@@ -99,7 +110,7 @@ class Xla(Peer):
 
 
 class NvidiaLibrary(Peer):
-    """Called through its C interface, in the copy that PyTorch has loaded, on the default stream."""
+    """Called through its C interface. cuDNN and cuBLAS are the copies that PyTorch has loaded."""
 
     library: ctypes.CDLL
 
@@ -208,4 +219,80 @@ class Geam(NvidiaLibrary):
         return time_ms(geam)
 
 
-PEERS: dict[str, type[Peer]] = {"pytorch": Eager, "torch.compile": Compiled, "xla": Xla, "cudnn": Cudnn, "geam": Geam}
+class Cutensor(NvidiaLibrary):
+    """cutensorPermute with the default plan. 16-bit floats can be scaled in two precisions, and the faster counts."""
+
+    timings = Eager.timings
+    takes_views = True
+    CODES = {"fp32": 0, "fp64": 1, "fp16": 2, "complex64": 4, "complex128": 5, "bf16": 14}  # cudaDataType_t
+    PRECISIONS = {"fp32": ["32F"], "fp64": ["64F"], "fp16": ["32F", "16F"], "complex64": ["32F"],
+                  "complex128": ["64F"], "bf16": ["32F", "16BF"]}
+    IDENTITY, SCALAR_TYPE, DEFAULT_ALGORITHM, NO_JIT, NOT_SUPPORTED = 1, 1, -1, 0, 15  # from cutensor/types.h
+    ALIGNMENT = 256
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.library = ctypes.CDLL("libcutensor.so.2")
+        version = self.library.cutensorGetVersion()
+        self.version = f"{version // 10000}.{version // 100 % 100}"
+        self.handle = self.create("cutensorCreate")
+        self.objects = contextlib.ExitStack()
+
+    def make(self, name: str, *arguments: Any) -> ctypes.c_void_p:
+        """An object that lasts until the case has been timed."""
+        made = ctypes.c_void_p()
+        status = getattr(self.library, f"cutensorCreate{name}")(self.handle, ctypes.byref(made), *arguments)
+        if status == self.NOT_SUPPORTED:
+            raise Unsupported(f"not support this case in cutensorCreate{name}")
+        if status:
+            raise RuntimeError(f"cutensorCreate{name} returned status {status}")
+        kind = "OperationDescriptor" if name == "Permutation" else name
+        self.objects.callback(getattr(self.library, f"cutensorDestroy{kind}"), made)
+        return made
+
+    def describe(self, case: Case, axes: Sequence[int], strides: Sequence[int]) -> tuple[ctypes.c_void_p, Any]:
+        """A descriptor and its modes, last axis first. A broadcast axis is left out."""
+        modes = [axis for axis, stride in zip(axes, strides) if stride][::-1]
+        array = ctypes.c_int64 * len(modes)
+        descriptor = self.make("TensorDescriptor", len(modes), array(*(case.shape[axis] for axis in modes)),
+                               array(*filter(None, reversed(strides))), self.CODES[case.dtype], self.ALIGNMENT)
+        return descriptor, (ctypes.c_int32 * len(modes))(*modes)
+
+    def function(self, problem: Problem, precision: str) -> Callable[..., Tensors]:
+        case, expected = problem.case, problem.expected[0]
+        operation = self.make("Permutation", *self.describe(case, range(len(case.shape)), case.input_strides),
+                              self.IDENTITY, *self.describe(case, case.perm, expected.stride()),
+                              ctypes.c_void_p.in_dll(self.library, f"CUTENSOR_COMPUTE_DESC_{precision}"))
+        preference = self.make("PlanPreference", self.DEFAULT_ALGORITHM, self.NO_JIT)
+        plan = self.make("Plan", operation, preference, ctypes.c_uint64(0))  # it needs no workspace
+        scalar = ctypes.c_int()
+        self.call("cutensorOperationDescriptorGetAttribute", self.handle, operation, self.SCALAR_TYPE,
+                  ctypes.byref(scalar), ctypes.c_size_t(ctypes.sizeof(scalar)))
+        one = torch.ones(1, dtype=next(TYPES[name] for name, code in self.CODES.items() if code == scalar.value))
+
+        def permute(x: torch.Tensor) -> Tensors:
+            y = torch.empty_like(expected)
+            pointers = one.data_ptr(), x.data_ptr(), y.data_ptr(), torch.cuda.current_stream().cuda_stream
+            self.call("cutensorPermute", self.handle, plan, *map(ctypes.c_void_p, pointers))
+            return [y]
+
+        return permute
+
+    def milliseconds(self, problem: Problem) -> float:
+        case = problem.case
+        if case.op != "move" or case.dtype not in self.CODES or min(case.input_strides) < 0:
+            raise Unsupported("plain moves of floats of 2 bytes or more, without flips")
+        times, refusals = [], []
+        for precision in self.PRECISIONS[case.dtype]:
+            try:
+                with self.objects:
+                    times.append(replayed_ms(self.function(problem, precision), problem))
+            except (Unsupported, RuntimeError) as refusal:
+                refusals.append(refusal)
+        if not times:
+            raise refusals[0]
+        return min(times)
+
+
+PEERS: dict[str, type[Peer]] = {"pytorch": Eager, "torch.compile": Compiled, "xla": Xla, "cudnn": Cudnn, "geam": Geam,
+                                "cutensor": Cutensor}
