@@ -11,7 +11,7 @@ COLUMNS = ["family", "name", "shape", "perm", "dtype", "offset", "padding", "op"
            "peer", "version", "result", "ms", "reference_ms", "share", "note", "strides"]
 CASE_COLUMNS = [*COLUMNS[:COLUMNS.index("peer")], "strides"]
 OURS = "tilepose"
-TITLES = {"pytorch": "PyTorch", "xla": "XLA", "cudnn": "cuDNN", "geam": "cuBLAS geam"}
+TITLES = {"pytorch": "PyTorch", "xla": "XLA", "cudnn": "cuDNN", "geam": "cuBLAS geam", "cutensor": "cuTENSOR"}
 
 
 def load_results(path: str) -> list[Row]:
@@ -60,17 +60,25 @@ def by_case(rows: list[Row]) -> list[list[Row]]:
     return list(cases.values())
 
 
+def best_peers(rows: list[Row]) -> list[Row]:
+    """The fastest other library's row, for each case that one of them ran."""
+    others = [row for row in rows if row["peer"] != OURS and row["result"] == "ok"]
+    return [max(case, key=lambda row: float(row["share"])) for case in by_case(others)]
+
+
 def markdown(header: list[str], lines: Iterable[list[str]]) -> str:
     table = [header, ["---"] * len(header), *lines]
     return "\n".join("| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in line) + " |"
                      for line in table)
 
 
-def summary_cell(shares: list[float], case_count: int) -> str:
-    if not shares:
-        return ""
-    coverage = f" ({len(shares)} of {case_count})" if len(shares) < case_count else ""
-    return f"{statistics.geometric_mean(shares):.2f} / {min(shares):.2f}{coverage}"
+def coverage(shares: list[float], rows: list[Row]) -> str:
+    count = len(by_case(rows))
+    return f" ({len(shares)} of {count})" if len(shares) < count else ""
+
+
+def summary_cell(shares: list[float], rows: list[Row]) -> str:
+    return f"{statistics.geometric_mean(shares):.2f} / {min(shares):.2f}{coverage(shares, rows)}" if shares else ""
 
 
 def summary_table(rows: list[Row]) -> str:
@@ -79,11 +87,18 @@ def summary_table(rows: list[Row]) -> str:
     lines = []
     for family in distinct(rows, "family"):
         members = having(rows, family=family)
-        cases = by_case(members)
-        others = [shares_of([row for row in case if row["peer"] != OURS]) for case in cases]
-        columns = [shares_of(having(members, peer=peer)) for peer in peers] + [[max(s) for s in others if s]]
-        lines.append([family, *(summary_cell(shares, len(cases)) for shares in columns)])
+        columns = [having(members, peer=peer) for peer in peers] + [best_peers(members)]
+        lines.append([family, *(summary_cell(shares_of(column), members) for column in columns)])
     return markdown(["family", *map(title_of, peers), "best peer of each case"], lines)
+
+
+def loss_table(rows: list[Row]) -> str:
+    """The cases where a peer leads by more than one point, the widest lead first."""
+    losses = [(round(float(best["share"]) - ours, 4), ours, best) for case in by_case(rows)
+              for ours in shares_of(having(case, peer=OURS)) for best in best_peers(case)]
+    lines = [[best["family"], best["name"], f"{ours:.3f}", f"{ours + lead:.3f}", title_of(best["peer"])]
+             for lead, ours, best in sorted(losses, key=lambda loss: -loss[0]) if lead > 0.01]
+    return markdown(["family", "case", OURS, "best peer", "which"], lines) if lines else "None."
 
 
 def case_table(rows: list[Row]) -> str:

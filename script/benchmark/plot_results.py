@@ -5,46 +5,55 @@ import argparse
 import statistics
 
 from benchmark_runs import Row, refuse
-from peer_results import (OURS, by_case, case_table, distinct, having, read_results, shares_of, summary_table,
-                          title_of)
+from peer_results import (CASE_COLUMNS, OURS, best_peers, case_table, coverage, distinct, having, loss_table,
+                          read_results, shares_of, summary_table, title_of)
 
-OUR_COLOUR = "#d55e00"
-PEER_COLOURS = ["#9aa5b1", "#cc79a7", "#009e73", "#56b4e9", "#0072b2", "#e6c229"]
+OUR_COLOUR = "#e8731a"
+PEER_COLOUR = "#aab4c0"
+BAR_HEIGHT = 0.41
 
 
 def draw_chart(rows: list[Row], path: str) -> None:
+    """On white, so that it reads the same on a dark page."""
     try:
         import matplotlib
         from matplotlib.figure import Figure
+        from matplotlib.lines import Line2D
         from matplotlib.patches import Patch
     except ImportError:
         refuse("--svg needs Matplotlib (on Debian, the package python3-matplotlib)")
-    matplotlib.rcParams.update({"svg.hashsalt": OURS, "svg.fonttype": "none", "text.parse_math": False})
-    families, peers = distinct(rows, "family"), distinct(rows, "peer")
-    figure = Figure(figsize=(max(9.0, 1.5 * len(families)), 3.8), layout="constrained")
+    matplotlib.rcParams.update({"svg.hashsalt": OURS, "text.parse_math": False, "svg.fonttype": "none", "font.size": 9})
+    families = distinct(rows, "family")
+    figure = Figure(figsize=(8.0, 1.0 + 0.3 * len(families)), layout="constrained")
     axes = figure.subplots()
-    width = 0.84 / len(peers)
-    legend = []
-    for place, peer in enumerate(peers):
-        colour = OUR_COLOUR if peer == OURS else PEER_COLOURS[(place - 1) % len(PEER_COLOURS)]
-        legend.append(Patch(color=colour, label=title_of(peer)))
-        for column, family in enumerate(families):
-            shares = shares_of(having(rows, family=family, peer=peer))
+    longest = 1.0
+    for place, family in enumerate(families):
+        members = having(rows, family=family)
+        for side, colour, chosen in (-1, OUR_COLOUR, having(members, peer=OURS)), (1, PEER_COLOUR, best_peers(members)):
+            shares = shares_of(chosen)
             if not shares:
                 continue
-            x = column + (place - (len(peers) - 1) / 2) * width
-            partial = len(shares) < len(by_case(having(rows, family=family)))
-            bar = axes.bar(x, statistics.geometric_mean(shares), width, color=colour, edgecolor="white",
-                           hatch="///" if partial else None)
-            axes.bar_label(bar, fmt="%.2f", fontsize=7, padding=1, weight="bold" if peer == OURS else "normal")
-            axes.plot(x, min(shares), "o", color="black", markersize=3)
-    axes.axhline(1, color="grey", linewidth=0.8, linestyle="--", zorder=0)
-    axes.set_xticks(range(len(families)), families)
-    axes.set_ylabel("share of a device copy")
-    axes.set_xlabel("Bar: geometric mean. Dot: worst case. Hatched: ran only some of the family's cases.", fontsize=8)
-    axes.set_title(", ".join(distinct(rows, "device")), pad=24)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(handles=legend, ncol=len(peers), loc="lower center", bbox_to_anchor=(0.5, 0.98), frameon=False)
+            y, mean = place + side * BAR_HEIGHT / 2, statistics.geometric_mean(shares)
+            longest = max(longest, mean)
+            axes.barh(y, mean, BAR_HEIGHT, color=colour, zorder=2)
+            axes.vlines(min(shares), y - BAR_HEIGHT / 2, y + BAR_HEIGHT / 2, color="black", linewidth=1.4, zorder=3)
+            axes.annotate(f"{mean:.2f}{coverage(shares, members)}", (mean, y), (3, 0), textcoords="offset points",
+                          va="center_baseline", fontsize=8, weight="bold" if side < 0 else "normal",
+                          bbox={"color": "white", "pad": 0.3, "linewidth": 0})
+    copy = axes.axvline(1, color="#555555", linewidth=0.8, linestyle="--", zorder=2.5, label="a copy")
+    axes.set(xlim=(0, longest * 1.07), ylim=(len(families) - 0.45, -0.55))
+    axes.set_yticks(range(len(families)), [family.replace("_", " ") for family in families])
+    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="x", labelsize=8)
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    axes.set_title(f"Share of a copy's speed on {', '.join(distinct(rows, 'device'))}", loc="left", pad=20,
+                   fontsize=10, weight="bold")
+    others = [title_of(peer) for peer in distinct(having(rows, result="ok"), "peer") if peer != OURS]
+    axes.set_xlabel(f"Bars are geometric means. Other libraries: {', '.join(others) or 'none'}.", fontsize=8)
+    legend = [Patch(color=OUR_COLOUR, label=OURS), Patch(color=PEER_COLOUR, label="best other library of each case"),
+              Line2D([], [], color="black", marker="|", markeredgewidth=1.4, linestyle="", label="worst case"), copy]
+    axes.legend(handles=legend, ncol=4, loc="lower left", bbox_to_anchor=(0, 1), frameon=False, borderpad=0,
+                borderaxespad=0.2, handletextpad=0.5)
     try:
         figure.savefig(path, format="svg", metadata={"Date": None})
     except OSError as error:
@@ -53,24 +62,28 @@ def draw_chart(rows: list[Row], path: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", nargs="+", help="CSV files of compare_peers.py")
+    parser.add_argument("results", nargs="+", help="CSV files of compare_peers.py; a later figure replaces an earlier")
     parser.add_argument("--svg", help="draw the chart into this file")
-    parser.add_argument("--family", help="only these families, separated by commas")
+    parser.add_argument("--family", help="only these families, in this order, separated by commas")
     options = parser.parse_args()
     if options.svg and not options.svg.lower().endswith(".svg"):
         refuse(f"--svg {options.svg}: expected a name that ends in .svg")
-    rows = [row for path in options.results for row in read_results(path)]
+    rows = list({tuple(row[column] for column in [*CASE_COLUMNS, "peer"]): row
+                 for path in options.results for row in read_results(path)}.values())
     families = options.family.split(",") if options.family else distinct(rows, "family")
     for family in families:
         if not having(rows, family=family):
             refuse(f"--family {family} matches no case")
-    rows = [row for row in rows if row["family"] in families]
+    rows = [row for family in dict.fromkeys(families) for row in having(rows, family=family)]
+    if len(distinct(rows, "device")) > 1:  # no mean is taken over two cards
+        rows = [{**row, "family": f"{row['family']}, {row['device']}"} for row in rows]
     if options.svg:
         draw_chart(rows, options.svg)
 
     versions = dict.fromkeys(f"{title_of(row['peer'])} ({row['version']})" for row in rows if row["version"])
     print(f"Share of a device copy on {', '.join(distinct(rows, 'device'))}: geometric mean / worst case.")
     print(f"Peers: {', '.join(versions) or 'none'}.\n\n{summary_table(rows)}")
+    print(f"\n### Cases where a peer leads by more than 1 point\n\n{loss_table(rows)}")
     for family in distinct(rows, "family"):
         print(f"\n### {family}\n\n{case_table(having(rows, family=family))}")
 

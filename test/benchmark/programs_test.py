@@ -174,14 +174,14 @@ class Scripts(WithFolder):
         report = self.report("echo hanging; sleep 1; kill -INT $PPID", CASES, status=1)
         self.assertRegex(report, r"(?s)\| device \|.*\n    hanging\n    \(stopped with Ctrl-C\)\n$")
 
-    def write_results(self) -> None:
+    def write_results(self, device: str = "card", ours: str = "0.25") -> None:
         with open(self.csv, "w", newline="") as file:
             writer = csv.DictWriter(file, COLUMNS[:-1])  # as 0.1 wrote them, without strides
             writer.writeheader()
-            for name, peer, result, share in [("a|b", "tilepose", "ok", "1"), ("c", "tilepose", "ok", "0.25"),
+            for name, peer, result, share in [("a|b", "tilepose", "ok", "1"), ("c", "tilepose", "ok", ours),
                                               ("a|b", "xla", "wrong", ""), ("c", "xla", "ok", "0.4")]:
                 writer.writerow({"family": "<odd>", "name": name, "shape": "2x3", "perm": "1-0", "dtype": "fp16",
-                                 "device": "card", "peer": peer, "result": result, "share": share})
+                                 "device": device, "peer": peer, "result": result, "share": share})
 
     def test_tables_show_losses_and_gaps(self) -> None:
         self.write_results()
@@ -189,7 +189,20 @@ class Scripts(WithFolder):
         self.assertIn("| <odd> | 0.50 / 0.25 | 0.40 / 0.40 (1 of 2) | 0.40 / 0.40 (1 of 2) |", tables)
         self.assertIn("| a\\|b | 2×3 | 1-0 | fp16 | **1.00** | wrong |", tables)
         self.assertIn("| c | 2×3 | 1-0 | fp16 | 0.25 | **0.40** |", tables)
+        self.assertIn("| <odd> | c | 0.250 | 0.400 | XLA |", tables)
         self.assertIn("has no column", self.script("plot_results.py", CASES, status=2))
+
+    def test_a_later_file_replaces_the_figures_of_the_same_card_only(self) -> None:
+        self.write_results()
+        earlier = str(Path(self.csv).rename(self.folder / "earlier.csv"))
+        self.write_results(ours="0.39")
+        tables = self.script("plot_results.py", earlier, self.csv)
+        self.assertIn("| <odd> | 0.62 / 0.39 |", tables)
+        self.assertIn("more than 1 point\n\nNone.", tables)
+        self.write_results(device="other", ours="0.39")
+        tables = self.script("plot_results.py", earlier, self.csv)
+        self.assertIn("| <odd>, card | 0.50 / 0.25 |", tables)
+        self.assertIn("| <odd>, other | 0.62 / 0.39 |", tables)
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "Matplotlib is not installed")
     def test_the_chart_has_the_figures(self) -> None:
@@ -197,7 +210,7 @@ class Scripts(WithFolder):
         chart = self.folder / "chart.svg"
         self.script("plot_results.py", self.csv, "--svg", str(chart))
         texts = set(ElementTree.parse(chart).getroot().itertext())
-        self.assertLessEqual({"<odd>", "XLA", "card", "0.50", "0.40"}, texts)
+        self.assertLessEqual({"<odd>", "Share of a copy's speed on card", "0.50", "0.40 (1 of 2)"}, texts)
 
 
 if __name__ == "__main__":
