@@ -40,6 +40,8 @@ endif()
 
 if(TILEPOSE_BUILD_EXAMPLES OR TILEPOSE_BUILD_TESTS)
   include(script/toolchain/programs.cmake)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX) # without it, the programs and tests that run under mpiexec are left out
   if(TILEPOSE_BUILD_TESTS)
     enable_testing()
     find_package(GTest REQUIRED)

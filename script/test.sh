@@ -7,9 +7,13 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/script/toolchain/common.sh"
 
 install_for_tests
-configure_for_this_machine -DTILEPOSE_BUILD_TESTS=ON -DTILEPOSE_TEST_PYTHON=ON
-if ! is_cached TILEPOSE_BUILD_TESTS ON || ! is_cached TILEPOSE_TEST_PYTHON ON; then
-  cmake -S "$root" -B "$build" -DTILEPOSE_BUILD_TESTS=ON -DTILEPOSE_TEST_PYTHON=ON >&2
+wanted="-DTILEPOSE_BUILD_TESTS=ON -DTILEPOSE_TEST_PYTHON=ON -DCMAKE_REQUIRE_FIND_PACKAGE_MPI=ON"
+# shellcheck disable=SC2086 # a list of words
+configure_for_this_machine $wanted
+if ! is_cached TILEPOSE_BUILD_TESTS ON || ! is_cached TILEPOSE_TEST_PYTHON ON ||
+  ! is_cached CMAKE_REQUIRE_FIND_PACKAGE_MPI ON; then
+  # shellcheck disable=SC2086
+  cmake -S "$root" -B "$build" $wanted >&2
 fi
 cmake --build "$build" --parallel "$jobs" >&2
 # Some tests take gigabytes, so only a few run at a time.

@@ -27,3 +27,8 @@ if(TILEPOSE_BUILD_TESTS AND TILEPOSE_PLATFORM STREQUAL "emulator")
   add_test(NAME example_fill_the_device COMMAND example_fill_the_device)
   add_test(NAME example_time_five_line_kernel COMMAND example_time_five_line_kernel)
 endif()
+
+tilepose_add_program(example_time_pieces SOURCES time_pieces.cpp LIBRARIES tile_benchmark_harness tilepose_piece_kernels)
+if(TILEPOSE_BUILD_TESTS AND TILEPOSE_PLATFORM STREQUAL "emulator")
+  add_test(NAME example_time_pieces COMMAND example_time_pieces)
+endif()

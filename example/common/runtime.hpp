@@ -27,7 +27,6 @@ struct kernel_attributes {
   int registers = 0;             ///< per thread
   std::size_t spill_bytes = 0;   ///< local memory per thread
   std::size_t shared_bytes = 0;  ///< static shared memory per block
-  int blocks_per_processor = 0;
   double occupancy = 0;  ///< resident threads over the most that a processor holds
 };
 
@@ -60,6 +59,13 @@ inline device_properties current_device_properties() {
 
 inline std::string device_name() { return current_device_properties().name; }
 
+inline int device_count() {
+  int count = 0;
+  CALL(GetDeviceCount, &count);
+  return count;
+}
+inline void use_device(int number) { CALL(SetDevice, number); }
+
 inline std::size_t free_memory() {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
@@ -83,7 +89,7 @@ inline kernel_attributes attributes_of(const void* function, unsigned block, std
   CALL(FuncGetAttributes, &found, function);
   CALL(OccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function, static_cast<int>(block), dynamic_shared_bytes);
   const double most_threads = current_device_properties().maxThreadsPerMultiProcessor;
-  return {found.numRegs, found.localSizeBytes, found.sharedSizeBytes, blocks, blocks * (block / most_threads)};
+  return {found.numRegs, found.localSizeBytes, found.sharedSizeBytes, blocks * (block / most_threads)};
 }
 
 template <auto Destroy>
@@ -175,6 +181,8 @@ inline constexpr bool is_emulated = true;
 inline int peek_last_error() { return 0; }
 inline void clear_last_error() {}
 inline std::string device_name() { return "CPU emulator"; }
+inline int device_count() { return 1; }
+inline void use_device(int /*number*/) {}
 
 /// The host's whole memory, since its free figure leaves out caches that the system would give up.
 inline std::size_t free_memory() { return host_memory_bytes(); }

@@ -3,6 +3,7 @@
 
 #include "tilepose/device/batched_transpose.hpp"
 #include "tilepose/device/blocked.hpp"
+#include "tilepose/device/grouped_permute.hpp"
 #include "tilepose/device/grouped_transpose.hpp"
 #include "tilepose/device/permute.hpp"
 #include "tilepose/device/transpose_4bit.hpp"

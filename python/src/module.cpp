@@ -55,6 +55,12 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
       },
       "x"_a, "out"_a, "axes"_a, "axis"_a, "scale"_a.none(), "bias"_a.none(), "fill"_a, "stream"_a, without_gil);
   core.def(
+      "copy_pieces",
+      [](const std::vector<const view*>& sources, const std::vector<const view*>& targets, stream_handle stream) {
+        copy_pieces({sources.begin(), sources.end()}, {targets.begin(), targets.end()}, stream);
+      },
+      without_gil);
+  core.def(
       "transpose_4bit", [](const view& x, const view& out, stream_handle stream) { transpose_4bit(x, out, stream); },
       without_gil);
   core.def("in_place_workspace_bytes", [](const view& x) { return in_place_workspace_bytes(x); });

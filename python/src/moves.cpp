@@ -19,6 +19,11 @@ auto with_size_of(const array& data, Visit visit) {
                          " bytes; transpose_in_place takes 1, 2, 4, 8 or 16");
 }
 
+template <class Void>
+raw_view<Void> raw(const array& from) {
+  return {from.data, from.itemsize, from.shape, from.strides};
+}
+
 }  // namespace
 
 indices permuted_shape(const array& in, const indices& axes) {
@@ -46,10 +51,19 @@ void permute(const array& in, const array& out, const indices& axes, const chann
   } else if (channels != nullptr) {
     pad(in, out, axes, *channels, stream_of(stream));
   } else {
-    throw_if_failed(tilepose::permute(raw_view<const void>{in.data, in.itemsize, in.shape, in.strides},
-                                      raw_view<void>{out.data, out.itemsize, out.shape, out.strides}, axes,
-                                      stream_of(stream)));
+    throw_if_failed(tilepose::permute(raw<const void>(in), raw<void>(out), axes, stream_of(stream)));
   }
+}
+
+void copy_pieces(const std::vector<const array*>& sources, const std::vector<const array*>& targets, stream_handle stream) {
+  if (sources.empty()) return;
+  const device_scope on(sources[0]->device);
+  index_list axes;
+  while (axes.size() < sources[0]->shape.size()) axes.push_back(static_cast<std::int64_t>(axes.size()));
+  std::vector<permute_job<void>> jobs;
+  jobs.reserve(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) jobs.push_back({raw<const void>(*sources[i]), raw<void>(*targets.at(i)), axes});
+  throw_if_failed(grouped_permute(jobs, stream_of(stream)));
 }
 
 void transpose_4bit(const array& in, const array& out, stream_handle stream) {

@@ -1,7 +1,7 @@
 """Layout changes at the speed of a copy, for PyTorch, CuPy, JAX and NumPy arrays.
 
 A call runs on its array's device and on its framework's current stream, and returns that framework's own type.
-`tilepose.torch` adds autograd and torch.compile.
+`tilepose.torch` adds autograd and torch.compile, and `tilepose.distributed` an all-to-all between ranks.
 """
 import importlib
 from pathlib import Path
@@ -25,10 +25,10 @@ def get_include() -> str:
 
 
 if TYPE_CHECKING:
-    from . import torch as torch  # noqa: F401
+    from . import distributed as distributed, torch as torch  # noqa: F401
 else:
     def __getattr__(name: str) -> ModuleType:
         """Imports PyTorch only for those who use it."""
-        if name == "torch":
-            return importlib.import_module(".torch", __name__)
+        if name in ("distributed", "torch"):
+            return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,7 +10,7 @@ cd "$root"
 
 check_format() {
   install_missing clang-format-22
-  find include example python test script -name '*.[ch]pp' -exec clang-format-22 --dry-run --Werror {} +
+  find include example python test script \( -name '*.[ch]pp' -o -name '*.h' \) -exec clang-format-22 --dry-run --Werror {} +
 }
 
 check_shell() {
@@ -28,10 +28,10 @@ check_python() {
 
 # Each header compiles alone. The two vendor back ends need their own compilers.
 check_headers() {
-  install_missing g++ hipcc
+  install_missing g++ hipcc libopenmpi-dev
   find include -name '*.hpp' ! -name hip.hpp ! -name cuda.hpp -print0 | xargs -0 -P "$jobs" -I HEADER \
-    "${CXX:-c++}" -std=c++17 -Wall -Wextra -Werror -DTILEPOSE_EMULATE -Iinclude -fsyntax-only -include HEADER \
-    -x c++ /dev/null &&
+    mpicxx -std=c++17 -Wall -Wextra -Werror -DTILEPOSE_EMULATE -DOMPI_SKIP_MPICXX -Iinclude -Itest/distributed/stand_in \
+    -fsyntax-only -include HEADER -x c++ /dev/null &&
     "$(hipcc_path)" -std=c++17 --offload-arch=gfx90a -Iinclude -fsyntax-only -Wno-unused-command-line-argument \
       -include tilepose/platform/hip.hpp -x hip /dev/null &&
     if has nvcc; then nvcc -std=c++17 -Iinclude -include tilepose/platform/cuda.hpp -x cu -c /dev/null -o /dev/null; fi

@@ -25,6 +25,8 @@ is_present() {
     python3-numpy) python3 -c 'import numpy' 2>/dev/null || /usr/bin/python3 -c 'import numpy' 2>/dev/null ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     python3-dev) [ -f "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ;;
+    libopenmpi-dev) has mpicxx ;;
+    openmpi-bin) has mpiexec ;;
     lld-22) has ld.lld-22 ;;
     llvm-22) has llvm-objdump-22 ;;
     clang-tools-22) has clang-offload-bundler-22 ;;
@@ -53,7 +55,7 @@ install_missing() {
 }
 
 install_for_programs() { install_missing g++ cmake make libcli11-dev nlohmann-json3-dev; }
-install_for_tests() { install_for_programs && install_missing libgtest-dev python3-numpy; }
+install_for_tests() { install_for_programs && install_missing libgtest-dev python3-numpy libopenmpi-dev openmpi-bin; }
 install_for_python() { install_missing python3-venv python3-dev; }
 install_clang_hip() { install_missing hipcc clang-22 lld-22 clang-tools-22 llvm-22; }
 

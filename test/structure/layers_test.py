@@ -4,11 +4,12 @@ import unittest
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parents[2] / "include" / "tilepose"
-LAYERS = ["platform", "core", "numeric", "layout", "thread", "block", "kernel", "plan", "device"]
+LAYERS = ["platform", "core", "numeric", "layout", "thread", "block", "kernel", "plan", "device", "distributed"]
 
 # What each folder, or top-level header, may include. host/ is the check on the planner, so it never sees it.
 ALLOWED = {layer: LAYERS[:depth + 1] for depth, layer in enumerate(LAYERS)}
 ALLOWED["host"] = ALLOWED["numeric"] + ["host"]
+ALLOWED["distributed.hpp"] = ALLOWED["distributed"]
 ALLOWED["operations.hpp"] = ALLOWED["numeric"]
 ALLOWED["quantize.hpp"] = ALLOWED["device"]
 ALLOWED["tile.hpp"] = ALLOWED["block"]

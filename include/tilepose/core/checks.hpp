@@ -26,6 +26,12 @@ inline status check_element_bytes(const char* name, std::int64_t bytes) {
   return failure(code, "%s is %lld; an element has 1 to 2^31 - 1 bytes", name, printable(bytes));
 }
 
+inline status check_element_sizes(std::int64_t in, std::int64_t out) {
+  if (status size = check_element_bytes("in.element_bytes", in); !size.ok() || out == in) return size;
+  return failure(status_code::shape_mismatch, "out.element_bytes is %lld, but in.element_bytes is %lld", printable(out),
+                 printable(in));
+}
+
 inline status check_extents(const char* name, const index_list& extents, std::int64_t element_bytes) {
   if (extents.size() > max_rank) {
     return failure(status_code::rank_too_large, "%s has rank %zu; the limit is %d", name, extents.size(), max_rank);

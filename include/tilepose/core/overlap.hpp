@@ -36,22 +36,30 @@ inline status check_output_is_distinct(const move_problem& problem, std::int64_t
   return {};
 }
 
+/// For two tensors whose ranges meet, and all of whose steps `sums` allows: null if they share no byte, or else the
+/// words for a message. It counts up from the first one's lowest byte and down from the second one's highest element.
+inline const char* clash_within(step_sums& sums, const byte_range& first, std::int64_t first_element_bytes,
+                                const byte_range& second, std::int64_t second_element_bytes) {
+  const auto distance = static_cast<std::int64_t>(second.end - second_element_bytes - first.begin);
+  int budget = overlap_search_budget;
+  const bool meet = sums.may_reach(distance - first_element_bytes + 1, distance + second_element_bytes - 1, budget);
+  return meet ? overlap_verdict(budget) : nullptr;
+}
+
 inline status check_buffers_are_apart(const move_problem& problem, const void* input, const void* output,
                                       const char* in_name = "in", const char* out_name = "out") {
   const byte_range in = problem.in_range(base_of(input));
   const byte_range out = problem.out_range(base_of(output));
   if (!in.meets(out)) return {};
-  // Count up from the input's first byte and down from the output's last element, until the two meet.
   step_sums sums;
   for (const move_axis& axis : problem) {
     sums.allow(axis.in_stride, axis.in_extent - 1);
     sums.allow(axis.out_stride, axis.extent - 1);
   }
-  const auto distance = static_cast<std::int64_t>(out.end - problem.out_bytes - in.begin);
-  int budget = overlap_search_budget;
-  if (!sums.may_reach(distance - problem.in_bytes + 1, distance + problem.out_bytes - 1, budget)) return {};
+  const char* const verdict = clash_within(sums, in, problem.in_bytes, out, problem.out_bytes);
+  if (verdict == nullptr) return {};
   return failure(status_code::buffers_overlap, "%s %s %s (they are at %p and %p); this call does not work in place",
-                 in_name, overlap_verdict(budget), out_name, input, output);
+                 in_name, verdict, out_name, input, output);
 }
 
 }  // namespace detail

@@ -117,7 +117,7 @@ struct kernel_traits<direct_kernel<Hook>> {
   static constexpr kernel_spec spec() { return spec_with_hook<Hook>(kernel_kind::direct, direct_threads); }
 
   static direct_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
-    direct_kernel<Hook> kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), plan.direct.plan, {}};
+    direct_kernel<Hook> kernel{on.input(plan), on.output(plan), plan.direct.plan, on.hook_as<Hook>(), {}};
     if constexpr (Hook::needs_coordinates) kernel.coordinates = plan.direct.coordinates;
     return kernel;
   }
@@ -134,7 +134,7 @@ struct matrix_kernel_traits {
   }
 
   static Kernel bind(const launch_plan& plan, const operands& on) {
-    Kernel kernel{on.hook_as<Hook>(), on.input(plan), on.output(plan), (plan.*Launch).plan, {}};
+    Kernel kernel{on.input(plan), on.output(plan), (plan.*Launch).plan, on.hook_as<Hook>(), {}};
     if constexpr (Hook::indexed) kernel.steps = (plan.*Launch).steps;
     return kernel;
   }
@@ -168,17 +168,24 @@ status run_plan(const launch_plan& plan, const operands& on, stream_t stream) {
 struct kernel_functions {
   status (*run)(const launch_plan& plan, const operands& on, stream_t stream);
   const void* (*entry)();  // for asking the runtime about the kernel
+
+  template <class Kernel>
+  static constexpr kernel_functions of() {
+    return {run_plan<Kernel>, entry_of<Kernel>};
+  }
 };
 
-struct kernel_table : kernel_list {
-  const kernel_functions* functions;
+template <class Functions>
+struct table_with : kernel_list {
+  const Functions* functions;
 };
+using kernel_table = table_with<kernel_functions>;
 
-template <class... Kernels>
-const kernel_table& table_of() {
+template <class Functions, class... Kernels>
+const table_with<Functions>& table_of() {
   static constexpr kernel_spec specs[] = {kernel_traits<Kernels>::spec()...};
-  static const kernel_functions functions[] = {{run_plan<Kernels>, entry_of<Kernels>}...};
-  static const kernel_table all{{specs, sizeof...(Kernels)}, functions};
+  static const Functions functions[] = {Functions::template of<Kernels>()...};
+  static const table_with<Functions> all{{specs, sizeof...(Kernels)}, functions};
   return all;
 }
 
@@ -190,13 +197,14 @@ struct kernel_set {
   }
 
   /// For the calling thread's device. Only the emulator compiles both vendors' forms.
-  static const kernel_table& table() {
+  template <class Functions = kernel_functions>
+  static const table_with<Functions>& table() {
     if constexpr (!platform_has_nvidia_gpus) {
-      return table_of<lean_form<Kernels>...>();
+      return table_of<Functions, lean_form<Kernels>...>();
     } else if constexpr (!platform_has_amd_gpus) {
-      return table_of<Kernels...>();
+      return table_of<Functions, Kernels...>();
     } else {
-      return runs_on_amd() ? table_of<lean_form<Kernels>...>() : table_of<Kernels...>();
+      return runs_on_amd() ? table_of<Functions, lean_form<Kernels>...>() : table_of<Functions, Kernels...>();
     }
   }
 };

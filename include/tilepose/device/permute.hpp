@@ -15,11 +15,7 @@ auto permute_work(const Op& op = {}) {
 template <class In, class Out>
 status run_raw(const raw_view<In>& in, const raw_view<Out>& out, const index_list& axes, const call_options& options) {
   static_assert(!std::is_const_v<Out>, "tilepose: the output must not be const");
-  if (status size = check_element_bytes("in.element_bytes", in.element_bytes); !size.ok()) return size;
-  if (out.element_bytes != in.element_bytes) {
-    return failure(status_code::shape_mismatch, "out.element_bytes is %lld, but in.element_bytes is %lld",
-                   printable(out.element_bytes), printable(in.element_bytes));
-  }
+  if (status sizes = check_element_sizes(in.element_bytes, out.element_bytes); !sizes.ok()) return sizes;
   return run_permute(argument_of(in), argument_of(out), axes, work_for_raw<Out>(), options);
 }
 

@@ -18,13 +18,18 @@ struct walk_axis {
   Offset out_step;
 };
 
+struct with_braid {
+  std::uint32_t strand_steps;  // 0 unless the grid is braided
+};
+struct without_braid {};
+
 /// The axes that a grid walks. A tensor with more of them takes several launches.
-template <class Offset, int Capacity>
-struct axis_walk {
+template <class Offset, int Capacity, class Braid = without_braid>
+struct axis_walk : Braid {
+  using offset = Offset;
   static constexpr int capacity = Capacity;
   static constexpr int unrolled = 3;
   int count;
-  std::uint32_t strand_steps;  // 0 unless the grid is braided
   walk_axis<Offset> axes[capacity];
 
   /// Calls visit(k, digit) for each axis, fastest first. The first few axes are unrolled, so that their constants are
@@ -41,6 +46,7 @@ struct axis_walk {
   /// The steps that are left over stay at the end.
   template <std::uint32_t Strands>
   [[nodiscard]] TILEPOSE_DEVICE std::uint32_t braided(std::uint32_t block) const {
+    const std::uint32_t strand_steps = Braid::strand_steps;
     if (strand_steps == 0) return block;
     std::uint32_t rest = block;
     axes[0].radix.take_digit(rest);
@@ -52,13 +58,13 @@ struct axis_walk {
   /// Makes room for so many axes. Unrolled ones that are not used have one step.
   void resize(int axis_count) {
     count = axis_count;
-    strand_steps = 0;
+    if constexpr (std::is_same_v<Braid, with_braid>) Braid::strand_steps = 0;
     for (int k = count; k < unrolled; ++k) axes[k] = {walk_axis<Offset>::divisor::of(1), 0, 0};
   }
 };
 
 /// So many axes make at least 2^24 tiles, which is about all that a GPU's memory holds.
-using outer_axes = axis_walk<std::int64_t, 24>;
+using outer_axes = axis_walk<std::int64_t, 24, with_braid>;
 
 /// For tensors that reach less than 2 GiB, which saves half of the arithmetic.
 using short_walk = axis_walk<std::int32_t, 16>;

@@ -51,10 +51,10 @@ struct channel_kernel {
   using storage = void;
   static constexpr int threads = channel_threads;
 
-  Hook hook;
   const unsigned char* in;
   unsigned char* out;
   channel_plan plan;
+  Hook hook;
   index_steps_if<Hook::indexed> steps;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {

@@ -16,18 +16,20 @@ constexpr int direct_items(int in_bytes) { return in_bytes < widest_access ? 4 :
 
 /// A thread's elements lie along one axis, `apart` steps from each other. So the walk leads only to the first of them,
 /// and takes `per_digit` steps of that axis at a time.
+template <class Offset>
 struct direct_items_plan {
   int axis;
   std::uint32_t extent;
   std::uint32_t per_digit, apart;
-  std::int64_t in_step, out_step;  // bytes from one to the next
+  Offset in_step, out_step;  // bytes from one to the next
 };
 
+template <class Walk>
 struct direct_plan {
   std::uint32_t threads;  // in all
   int prefetches_output;  // a write to part of a sector is slow unless the cache has the rest
-  direct_items_plan items;
-  outer_axes walk;
+  direct_items_plan<typename Walk::offset> items;
+  Walk walk;
 };
 
 /// What only operations and padding need.
@@ -39,19 +41,22 @@ struct direct_coordinates {
   std::uint32_t in_extent;
 };
 
-template <class Hook>
+template <class Hook, class Walk = outer_axes>
 struct direct_kernel {
   using storage = void;
+  using offset = typename Walk::offset;
+  using wrapping = std::make_unsigned_t<offset>;  // the places of padding and of idle threads may be out of range
   static constexpr int threads = direct_threads;
   static constexpr int items = direct_items(sizeof(typename Hook::input));
 
-  Hook hook;
   const unsigned char* in;
   unsigned char* out;
-  direct_plan plan;
+  direct_plan<Walk> plan;
+  Hook hook;
   std::conditional_t<Hook::needs_coordinates, direct_coordinates, no_coordinates> coordinates;
 
-  TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {
+  template <class Turn>
+  TILEPOSE_DEVICE void operator()(const Turn& turn) const {
     using input = typename Hook::input;
     using output = typename Hook::output;
     const std::uint32_t first = turn.block() * threads + threadIdx.x;
@@ -62,12 +67,12 @@ struct direct_kernel {
     packet<sizeof(input)> values[items] = {};
     std::int64_t from[items];
     TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < items; ++i) from[i] = pinned(static_cast<std::int64_t>(at.in + i * plan.items.in_step));
+    for (int i = 0; i < items; ++i) from[i] = pinned(item_at(at.in, i, plan.items.in_step));
     turn.await();
     if (plan.prefetches_output != 0) {
       TILEPOSE_DETAIL_UNROLL
       for (int i = 0; i < items; ++i) {
-        if (has_item(i)) prefetch(out + (at.out + i * plan.items.out_step));
+        if (has_item(i)) prefetch(out + item_at(at.out, i, plan.items.out_step));
       }
     }
     load_together(values, turn.streams(), [&](streaming how) TILEPOSE_DETAIL_INLINED {
@@ -80,7 +85,7 @@ struct direct_kernel {
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < items; ++i) {
       if (!has_item(i)) TILEPOSE_DETAIL_SKIP_REST;
-      unsigned char* const to = out + (at.out + i * plan.items.out_step);
+      unsigned char* const to = out + item_at(at.out, i, plan.items.out_step);
       std::int64_t index = 0;
       if constexpr (Hook::indexed) index = at.index + i * coordinates.index_item_step;
       packet<sizeof(output)> old{};
@@ -89,9 +94,13 @@ struct direct_kernel {
     }
   }
 
+  TILEPOSE_DEVICE static offset item_at(wrapping first, int i, offset step) {
+    return static_cast<offset>(first + i * static_cast<wrapping>(step));
+  }
+
   struct place {
-    std::uint64_t in;
-    std::int64_t out, index;
+    wrapping in, out;
+    std::int64_t index;
     std::uint32_t item_digit;
     bool is_padding;
   };
@@ -100,9 +109,8 @@ struct direct_kernel {
     place at{};
     if constexpr (Hook::indexed) at.index = coordinates.index_origin;
     plan.walk.each_digit(element, [&](int k, std::uint32_t digit) {
-      at.in +=
-          digit * static_cast<std::uint64_t>(plan.walk.axes[k].in_step);  // may wrap for padding, which is not read
-      at.out += digit * plan.walk.axes[k].out_step;
+      at.in += digit * static_cast<wrapping>(plan.walk.axes[k].in_step);
+      at.out += digit * static_cast<wrapping>(plan.walk.axes[k].out_step);
       if (k == plan.items.axis) at.item_digit = digit;
       if constexpr (Hook::indexed) at.index += digit * coordinates.index_steps[k];
       if constexpr (Hook::padded) at.is_padding |= k == coordinates.padded_axis && digit >= coordinates.in_extent;

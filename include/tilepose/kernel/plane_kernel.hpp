@@ -35,10 +35,10 @@ struct plane_kernel {
   using storage = void;
   static constexpr int threads = plane_lanes * max_planes;
 
-  Hook hook;
   const unsigned char* in;
   unsigned char* out;
   plane_plan plan;
+  Hook hook;
   index_steps_if<Hook::indexed> steps;
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const {

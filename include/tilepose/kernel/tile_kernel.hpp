@@ -19,7 +19,8 @@ struct tile_kernel : batched_transpose_kernel<T, Policy, Edges> {
           ? lesser(65536 / (Policy::threads * lesser(2 * data_registers + 16, 128)), 8)
           : 0;
 
-  TILEPOSE_DEVICE void operator()(typename block_transpose<T, Policy>::storage& shared, const launch_turn& turn) const {
+  template <class Turn>
+  TILEPOSE_DEVICE void operator()(typename block_transpose<T, Policy>::storage& shared, const Turn& turn) const {
     this->move_tile(shared, turn.block(), turn.streams(), [&] { turn.await(); });
   }
 };

@@ -40,13 +40,13 @@ TILEPOSE_HOST_DEVICE constexpr word_tile word_tile_for(int in_bytes, int out_byt
 /// A place counts bytes from the input's first whole word, or from a seam before the output.
 struct word_plan {
   std::int32_t rows, cols;
-  std::int32_t in_rows, in_cols;  // the rest is padding
   std::int32_t tile_rows, tile_cols;
   std::int32_t halo_rows;
   std::int32_t in_stride, out_stride;  // between the input's rows, and between the output's
   std::int32_t in_begin, in_end;       // the input's first byte, from -3 to 0, and the one after its last
   std::int32_t out_begin;
   short_walk grid;  // first down the matrix, then across it, then through the batch
+  std::int32_t in_rows, in_cols;  // the rest is padding. They come last, so that a plain move can do without them
 };
 
 /// `Crowd` multiplies the tile's usual threads.
@@ -83,13 +83,14 @@ struct word_kernel {
   };
   static_assert(sizeof(storage) <= max_shared_bytes);
 
-  Hook hook;
   const unsigned char* in;
   unsigned char* out;
   word_plan plan;
+  Hook hook;
   index_steps_if<Hook::indexed> steps;
 
-  TILEPOSE_DEVICE void operator()(storage& shared, const launch_turn& turn) const {
+  template <class Turn>
+  TILEPOSE_DEVICE void operator()(storage& shared, const Turn& turn) const {
     const walk_place corner = place_in(plan.grid, steps, turn.block());
     const tile mine{static_cast<int>(corner.digits[0]) * plan.tile_rows - plan.halo_rows,
                     static_cast<int>(corner.digits[1]) * plan.tile_cols,
@@ -108,6 +109,9 @@ struct word_kernel {
     std::int64_t index;
   };
 
+  [[nodiscard]] TILEPOSE_DEVICE int in_rows() const { return Hook::padded ? plan.in_rows : plan.rows; }
+  [[nodiscard]] TILEPOSE_DEVICE int in_cols() const { return Hook::padded ? plan.in_cols : plan.cols; }
+
   /// Where a row starts in shared memory. Neighbouring lanes gather from rows that are per_word apart, so those rows
   /// are staged next to each other.
   TILEPOSE_DEVICE static std::uint32_t staged_row(std::uint32_t row) {
@@ -121,8 +125,8 @@ struct word_kernel {
     const std::uint32_t row = threadIdx.x / loads::lanes;
     const auto along = static_cast<int>(threadIdx.x % loads::lanes * loads::word);
     const int row_start = mine.in + static_cast<int>(row) * plan.in_stride;
-    const int last_row = lesser(plan.in_rows - mine.top, plan.halo_rows + plan.tile_rows) - 1;
-    const int to_last_col = (lesser(plan.in_cols - mine.left, plan.tile_cols) - 1) * in_bytes;
+    const int last_row = lesser(in_rows() - mine.top, plan.halo_rows + plan.tile_rows) - 1;
+    const int to_last_col = (lesser(in_cols() - mine.left, plan.tile_cols) - 1) * in_bytes;
     const int start = lesser(word_at(row_start) + along, word_at(row_start + to_last_col));
     const int step = loads::step * plan.in_stride;
     // `first` and `last` are the tile's outermost words that lie wholly in the input. A thread whose word is not
@@ -190,7 +194,7 @@ struct word_kernel {
       };
       const auto element = [&](int pass, int i, const packet<out_bytes>& old) {
         const int col = mine.left + first_col + pass * stores::step;
-        if (Hook::padded && (row + i >= plan.in_rows || col >= plan.in_cols)) return hook.fill;
+        if (Hook::padded && (row + i >= in_rows() || col >= in_cols())) return hook.fill;
         const auto value =
             load_shared<in_bytes>(staged[i] + stretch * stores::lanes * pitch + pass * stores::step * in_bytes);
         return hook(value, mine.index + steps.within_matrix(row + i, col), old);

@@ -40,7 +40,7 @@ void each_walk_axis(const move_problem& problem, int line_bytes, Visit visit) {
 /// where they continue the input's rows or repeat the input, which makes the reads longer or fewer, unless a warp's
 /// writes would then thin out. Otherwise they lie far apart on the slowest axis.
 inline void deal_items(direct_launch& launch, const move_problem& problem, std::uint32_t items, int sector_bytes) {
-  direct_plan& plan = launch.plan;
+  direct_plan<outer_axes>& plan = launch.plan;
   direct_coordinates& coordinates = launch.coordinates;
   const bool has_rows = problem.axes[0].in_stride == problem.in_bytes;
   const std::int64_t row_bytes = has_rows ? problem.axes[0].extent * problem.in_bytes : 0;
@@ -71,7 +71,7 @@ inline void deal_items(direct_launch& launch, const move_problem& problem, std::
 inline launch_plan plan_direct(const move_problem& problem, int kernel, const plan_options& options) {
   if (problem.rank > outer_axes::capacity || problem.elements() > max_grid_x) return launch_plan(halve(problem));
   launch_plan launch(problem, kernel, 0, direct_threads);
-  direct_plan& plan = launch.direct.plan;
+  direct_plan<outer_axes>& plan = launch.direct.plan;
   direct_coordinates& coordinates = launch.direct.coordinates;
   plan.threads = static_cast<std::uint32_t>(problem.elements());
   const std::int64_t row_bytes = problem.contiguous_out_bytes();

@@ -20,7 +20,7 @@ struct span_launch {
   span_shortcuts shortcuts;
 };
 struct direct_launch {
-  direct_plan plan;
+  direct_plan<outer_axes> plan;
   direct_coordinates coordinates;
 };
 

@@ -7,16 +7,18 @@
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
+inline bool has_whole_vectors(const move_problem& problem, const matrix_axes& matrices) {
+  const std::uint64_t edges = problem.in_start | problem.out_start | matrices.rows.in_stride |
+                              matrices.cols.out_stride | matrices.batch_in_strides | matrices.batch_out_strides |
+                              (matrices.rows.extent | matrices.cols.extent) * problem.in_bytes;
+  return edges % widest_access == 0;
+}
+
 /// A caller's own policy, which has masked edges, takes any matrices. The library's take those whose rows are whole
 /// vectors.
 inline bool may_take_tiles(const move_problem& problem, const matrix_axes& matrices, const kernel_spec& kernel) {
-  const move_axis& rows = matrices.rows;
-  const move_axis& cols = matrices.cols;
-  const std::uint64_t edges = problem.in_start | problem.out_start | rows.in_stride | cols.out_stride |
-                              matrices.batch_in_strides | matrices.batch_out_strides |
-                              (rows.extent | cols.extent) * problem.in_bytes;
-  return kernel.tile.edge == edges::masked ||
-         (rows.extent > 1 && cols.extent > 1 && edges % widest_access == 0 && problem.rank <= outer_axes::capacity);
+  return kernel.tile.edge == edges::masked || (matrices.rows.extent > 1 && matrices.cols.extent > 1 &&
+                                               has_whole_vectors(problem, matrices) && problem.rank <= outer_axes::capacity);
 }
 
 /// A caller's own policy may give a thread rows that are far apart, and so do the library's for the widest elements.
@@ -59,6 +61,7 @@ inline int choose_tiles(const move_problem& problem, const folded_matrices& matr
   const int reading = may_read ? best_tile(problem, matrices, kernels, pipeline::transposing_reads, options.aim) : -1;
   if (reading >= 0 && options.pipeline == pipeline_choice::transposing_reads) return reading;
   const int kernel = reading >= 0 ? reading : best_tile(problem, matrices, kernels, pipeline::portable, options.aim);
+  if (kernel < 0) return -1;
   const tile_spec& tile = kernels.specs[kernel].tile;
 
   // Other large tensors need the span kernel's seams, or its block order, to keep from reading memory twice.

@@ -17,6 +17,7 @@
 #endif
 #define TILEPOSE_DETAIL_SKIP_REST break
 #define TILEPOSE_DETAIL_INLINED
+#define TILEPOSE_DETAIL_VENDOR(name) cuda##name
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
 #define TILEPOSE_DETAIL_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 #else

@@ -14,6 +14,7 @@
 #define TILEPOSE_DETAIL_IN_PLACE
 #define TILEPOSE_DETAIL_BOUNDS(threads, blocks) __launch_bounds__(threads)
 #define TILEPOSE_DETAIL_INLINED __attribute__((always_inline))
+#define TILEPOSE_DETAIL_VENDOR(name) hip##name
 
 TILEPOSE_NAMESPACE_BEGIN
 

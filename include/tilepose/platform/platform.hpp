@@ -4,6 +4,7 @@
 //   TILEPOSE_DETAIL_SKIP_REST               leaves an unrolled loop, on a condition that holds for all later passes too
 //   TILEPOSE_DETAIL_INLINED                 for a long lambda in a kernel, which clang would otherwise optimise twice
 //   TILEPOSE_DETAIL_BOUNDS(threads, blocks)  launch bounds. The blocks count only where they were measured
+//   TILEPOSE_DETAIL_VENDOR(name)            on a GPU, a name of the runtime. Both spell most alike after the prefix
 //   stream_t
 //   detail::current_gpu()                   the calling thread's device
 //   detail::platform_has_amd_gpus, platform_has_nvidia_gpus   the emulator has both

@@ -24,13 +24,6 @@ struct out_of_memory : std::runtime_error {
 
 #ifndef TILEPOSE_PLATFORM_EMULATOR
 
-// Both runtimes spell their calls alike after the prefix.
-#ifdef TILEPOSE_PLATFORM_HIP
-#define TILEPOSE_DETAIL_VENDOR(name) hip##name
-#else
-#define TILEPOSE_DETAIL_VENDOR(name) cuda##name
-#endif
-
 /// A failure stays pending in the runtime, as it does after any failed call.
 inline void check(TILEPOSE_DETAIL_VENDOR(Error_t) error, const std::string& action) {
   if (error == TILEPOSE_DETAIL_VENDOR(Success)) return;

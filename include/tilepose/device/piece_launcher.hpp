@@ -1,0 +1,107 @@
+// Collects pieces into as few launches as their kernels allow.
+#pragma once
+
+#include "tilepose/device/piece_table.hpp"
+#include "tilepose/plan/piece_planner.hpp"
+
+TILEPOSE_DETAIL_COMPACT_BEGIN
+namespace detail {
+
+inline int slots_per_piece = 16;
+
+/// No piece writes what another uses, so they may run in any order.
+class piece_launcher {
+ public:
+  piece_launcher(const piece_tables& tables, const piece_survey& whole, const call_options& options)
+      : tables_(tables),
+        whole_(whole),
+        options_(options),
+        shared_(tables.shared.specs,
+                tables.shared.count - (whole.allows_tiles(options.planning.aim) ? 0 : piece_tables::tile_kernels)) {}
+
+  /// The survey has seen this problem. It has been merged as bytes, and is spent afterwards.
+  status add(move_problem& problem, const operands& on) {
+    problem.widen(whole_.unit_for(problem, options_.planning.aim));
+    const maybe<launch_plan> plan = plan_piece(problem, whole_.bytes(), shared_, options_.planning);
+    if (!plan || plan->blocks > piece_list::most_blocks) {
+      simplify(problem, tables_.alone);
+      return run_problem(problem, tables_.alone, on, options_);
+    }
+    piece_record record;
+    tables_.shared.functions[plan->kernel].record(*plan, on, record);
+    group& open = group_for(plan->kernel, record.size);
+    if (!open.takes(plan->kernel, record.size) || open.pieces.is_full()) {
+      if (status launched = launch(open); !launched.ok()) return launched;
+      open.start(plan->kernel, record.size);
+    }
+    open.add(record, static_cast<std::uint32_t>(plan->blocks), problem.in_range(base_of(on.in)), mean_bytes(problem));
+    return {};
+  }
+
+  /// Launches what is still waiting.
+  status finish() {
+    for (group& open : groups_) {
+      if (status launched = launch(open); !launched.ok()) return launched;
+    }
+    return {};
+  }
+
+ private:
+  struct group {
+    int kernel = -1;
+    std::uint32_t blocks;
+    std::int64_t bytes;
+    byte_range input;
+    piece_list pieces;
+
+    [[nodiscard]] bool takes(int number, std::uint32_t record_bytes) const {
+      return kernel == number && pieces.record_bytes == record_bytes;
+    }
+
+    void start(int number, std::uint32_t record_bytes) {
+      kernel = number;
+      blocks = pieces.count = 0;
+      bytes = 0;
+      input = {UINTPTR_MAX, 0};
+      pieces.record_bytes = record_bytes;
+    }
+
+    void add(const piece_record& record, std::uint32_t own_blocks, const byte_range& own_input, std::int64_t own_bytes) {
+      __builtin_memcpy(pieces.records + std::size_t{pieces.count} * record.size, record.bytes, record.size);
+      pieces.entries[pieces.count++] = own_blocks;
+      blocks += own_blocks;
+      bytes += own_bytes;
+      input = {lesser(input.begin, own_input.begin), greater(input.end, own_input.end)};
+    }
+  };
+
+  /// The one that takes such records, or else an unused one, or else the fullest.
+  group& group_for(int kernel, std::uint32_t record_bytes) {
+    group* fullest = groups_;
+    for (group& open : groups_) {
+      if (open.kernel < 0 || open.takes(kernel, record_bytes)) return open;
+      if (open.blocks > fullest->blocks) fullest = &open;
+    }
+    return *fullest;
+  }
+
+  status launch(group& open) const {
+    if (open.kernel < 0) return {};
+    const std::uint32_t rounds = greater(open.blocks / (slots_per_piece * open.pieces.count), 1);
+    const std::uint32_t slots = open.pieces.deal_slots(rounds);
+    const bool is_dense = open.input.end - open.input.begin < static_cast<std::uintptr_t>(2 * open.bytes);
+    const tile_work work{rounds, slots, 1, reinterpret_cast<const void*>(open.input.begin), open.bytes, is_dense};
+    const status launched = tables_.shared.functions[open.kernel].launch(open.pieces, work, options_);
+    if (options_.description != nullptr) append(options_.description->last, name_of(shared_.specs[open.kernel].kind));
+    return launched;
+  }
+
+  const piece_tables& tables_;
+  const piece_survey& whole_;
+  const call_options& options_;
+  kernel_list shared_;
+  group groups_[4];
+};
+
+}  // namespace detail
+TILEPOSE_DETAIL_COMPACT_END

@@ -1,0 +1,4 @@
+// RCCL has the interface of NCCL.
+#pragma once
+
+#include <nccl.h>
