@@ -30,8 +30,8 @@ std::vector<bytes> cold_buffers(std::size_t size, std::size_t typical_size) {
 }
 
 void print(const std::string& name, const char* measure, double ms, const char* reference, double reference_ms) {
-  std::printf("%s,%s,%s,%.2f,%s,%.2f,%.3f\n", runtime::device_name().c_str(), name.c_str(), measure, 1000 * ms, reference,
-              1000 * reference_ms, reference_ms / ms);
+  std::printf("%s,%s,%s,%.2f,%s,%.2f,%.3f\n", runtime::device_name().c_str(), name.c_str(), measure, 1000 * ms,
+              reference, 1000 * reference_ms, reference_ms / ms);
 }
 
 void expect(bool right, const std::string& name) {
@@ -95,7 +95,8 @@ void time_group(const group_case& c, tilepose::stream_t stream) {
     expect(field.is_in(wholes[0].data()), name);
     for (std::size_t i = 1; i < c.cuts.size(); ++i) {
       const distributed::box piece{{0, 0, c.cuts[i - 1]}, {c.extents[0], c.extents[1], c.cuts[i]}, c.order};
-      expect(field::part(c.extents, c.element_bytes, piece).is_in(packed[0].data() + c.bytes_before(c.cuts[i - 1])), name);
+      expect(field::part(c.extents, c.element_bytes, piece).is_in(packed[0].data() + c.bytes_before(c.cuts[i - 1])),
+             name);
     }
     const auto compare = [&](const char* measure, const auto& time) {
       const double whole_ms = time(single);
@@ -112,14 +113,19 @@ void time_group(const group_case& c, tilepose::stream_t stream) {
 void time_groups(tilepose::stream_t stream) {
   constexpr int pieces = 32;
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases in each run
-  for (const int element_bytes : {8, 4, 2}) {
+  // Pencils of a cube on 32 x 32 ranks, and two whose short sides are powers of two.
+  const std::pair<index_list, int> tensors[] = {
+      {{40, 41, 1290}, 8}, {{51, 50, 1625}, 4}, {{64, 32, 1000}, 8}, {{64, 64, 1000}, 4}, {{64, 65, 2047}, 2}};
+  for (const auto& [extents, element_bytes] : tensors) {
     for (const bool balanced : {true, false}) {
       for (const index_list& order : {index_list{0, 1, 2}, index_list{0, 2, 1}, index_list{2, 1, 0}}) {
-        const std::int64_t width = 1000, rows = runtime::is_emulated ? 2 : 256 / element_bytes;
-        group_case c{"", {runtime::is_emulated ? 3 : 64, rows, width}, element_bytes, order, {0}};
-        for (int i = 1; i < pieces; ++i) c.cuts.push_back((i * width / pieces) + (balanced ? 0 : random() % 25) - (balanced ? 0 : 12));
+        const std::int64_t width = extents[2], spread = balanced ? 0 : width / pieces * 3 / 8;
+        group_case c{"", runtime::is_emulated ? index_list{2, 3, width} : extents, element_bytes, order, {0}};
+        for (int i = 1; i < pieces; ++i)
+          c.cuts.push_back((i * width / pieces) + (random() % (2 * spread + 1)) - spread);
         c.cuts.push_back(width);
-        c.name = std::string(balanced ? "balanced " : "random ") + std::to_string(element_bytes) + " B ";
+        c.name = std::to_string(c.extents[0]) + "x" + std::to_string(c.extents[1]) + "x" + std::to_string(width) +
+                 " of " + std::to_string(element_bytes) + (balanced ? " B balanced " : " B random ");
         for (const std::int64_t axis : order) c.name += "zyx"[axis];
         time_group(c, stream);
       }
@@ -131,7 +137,8 @@ struct layout {
   index_list grid, order;
 };
 
-distributed::redistribution plan_for(const index_list& extents, int element_bytes, const std::vector<distributed::box>& held,
+distributed::redistribution plan_for(const index_list& extents, int element_bytes,
+                                     const std::vector<distributed::box>& held,
                                      const std::vector<distributed::box>& wanted, int rank) {
   distributed::redistribution plan;
   throw_if_failed(plan.set_up(extents, element_bytes, held, wanted, rank));
@@ -167,12 +174,14 @@ void time_rank(const std::string& name, const index_list& extents, int element_b
     if (plan.receive_counts()[peer] == 0) continue;
     const distributed::redistribution other = plan_for(extents, element_bytes, held, wanted, peer);
     const field::part theirs(extents, element_bytes, held[peer]);
-    bytes in(theirs.bytes()), out(field::part(extents, element_bytes, wanted[peer]).bytes()), work(other.workspace_bytes());
+    bytes in(theirs.bytes()), out(field::part(extents, element_bytes, wanted[peer]).bytes()),
+        work(other.workspace_bytes());
     theirs.fill(in.data());
     throw_if_failed(other.pack(in.data(), out.data(), work.data(), work.size()));
-    runtime::copy_async(inbox + plan.receive_offsets()[peer],
-                        static_cast<const std::uint8_t*>(other.send_buffer(in.data(), work.data())) + other.send_offsets()[rank],
-                        plan.receive_counts()[peer]);
+    runtime::copy_async(
+        inbox + plan.receive_offsets()[peer],
+        static_cast<const std::uint8_t*>(other.send_buffer(in.data(), work.data())) + other.send_offsets()[rank],
+        plan.receive_counts()[peer]);
     runtime::synchronize();
   }
   throw_if_failed(plan.unpack(ins[0].data(), outs[0].data(), works[0].data(), size));
@@ -182,23 +191,31 @@ void time_rank(const std::string& name, const index_list& extents, int element_b
   const bool unpacks = inbox != outs[0].data();
   const auto in_turns = [&](const std::function<void(std::size_t)>& step) {
     std::size_t turn = 0;
-    return stopwatch(stream, runtime::is_emulated ? 1 : 7, runtime::is_emulated ? 1 : 12).on_stream([&] { step(turn++ % ins.size()); });
+    return stopwatch(stream, runtime::is_emulated ? 1 : 7, runtime::is_emulated ? 1 : 12).on_stream([&] {
+      step(turn++ % ins.size());
+    });
   };
   const auto report = [&](const char* measure, std::size_t moved, const std::function<void(std::size_t)>& step) {
-    const double copy_ms = in_turns([&](std::size_t i) { runtime::copy_async(outs[i].data(), ins[i].data(), moved, stream); });
+    const double copy_ms =
+        in_turns([&](std::size_t i) { runtime::copy_async(outs[i].data(), ins[i].data(), moved, stream); });
     print(name, measure, in_turns(step), "a copy", copy_ms);
   };
   // The rank's own share goes with the first step that runs.
   if (packs) {
-    report("pack", source.bytes(), [&](std::size_t i) { throw_if_failed(plan.pack(ins[i].data(), outs[i].data(), works[i].data(), size, stream)); });
+    report("pack", source.bytes(), [&](std::size_t i) {
+      throw_if_failed(plan.pack(ins[i].data(), outs[i].data(), works[i].data(), size, stream));
+    });
   }
   if (unpacks) {
-    report("unpack", packs ? received : result.bytes(), [&](std::size_t i) { throw_if_failed(plan.unpack(ins[i].data(), outs[i].data(), works[i].data(), size, stream)); });
+    report("unpack", packs ? received : result.bytes(), [&](std::size_t i) {
+      throw_if_failed(plan.unpack(ins[i].data(), outs[i].data(), works[i].data(), size, stream));
+    });
   }
 }
 
 void time_ranks(tilepose::stream_t stream) {
-  const auto both_ways = [&](const std::string& name, const index_list& extents, int element_bytes, const layout& a, const layout& b) {
+  const auto both_ways = [&](const std::string& name, const index_list& extents, int element_bytes, const layout& a,
+                             const layout& b) {
     time_rank(name, extents, element_bytes, a, b, stream);
     time_rank(name + " back", extents, element_bytes, b, a, stream);
   };
@@ -216,7 +233,8 @@ void time_ranks(tilepose::stream_t stream) {
   for (const auto& [batch, heads] : {std::pair{1, 32}, std::pair{2, 64}}) {
     const std::string name = "attention " + std::to_string(batch) + "x" + std::to_string(heads) + " heads";
     both_ways(name, {batch, tokens, heads, 128}, 2, {{1, 8, 1, 1}, {0, 1, 2, 3}}, {{1, 1, 8, 1}, {0, 1, 2, 3}});
-    both_ways(name + " to BHSD", {batch, tokens, heads, 128}, 2, {{1, 8, 1, 1}, {0, 1, 2, 3}}, {{1, 1, 8, 1}, {0, 2, 1, 3}});
+    both_ways(name + " to BHSD", {batch, tokens, heads, 128}, 2, {{1, 8, 1, 1}, {0, 1, 2, 3}},
+              {{1, 1, 8, 1}, {0, 2, 1, 3}});
   }
 }
 
@@ -225,7 +243,8 @@ void time_set_up() {
   const index_list extents{1 << 14, 1 << 14, 64};
   for (const int ranks : {1024, 4096, 16384}) {
     const int count = runtime::is_emulated ? ranks / 64 : ranks;
-    const auto held = boxes_of(extents, {{count, 1, 1}, {0, 1, 2}}), wanted = boxes_of(extents, {{1, count, 1}, {2, 1, 0}});
+    const auto held = boxes_of(extents, {{count, 1, 1}, {0, 1, 2}}),
+               wanted = boxes_of(extents, {{1, count, 1}, {2, 1, 0}});
     std::vector<double> times(5);
     for (double& time : times) {
       const auto start = std::chrono::steady_clock::now();
@@ -240,7 +259,6 @@ void time_set_up() {
 
 int main() try {
   const runtime::stream stream;
-  if (const char* s = getenv("SLOTS")) tilepose::detail::slots_per_piece = atoi(s);
   std::puts("device,case,measure,microseconds,reference,reference_microseconds,share");
   time_groups(stream.get());
   time_ranks(stream.get());

@@ -27,7 +27,7 @@ struct kernel_attributes {
   int registers = 0;             ///< per thread
   std::size_t spill_bytes = 0;   ///< local memory per thread
   std::size_t shared_bytes = 0;  ///< static shared memory per block
-  double occupancy = 0;  ///< resident threads over the most that a processor holds
+  double occupancy = 0;          ///< resident threads over the most that a processor holds
 };
 
 /// Whether a stream and the null stream wait for each other.

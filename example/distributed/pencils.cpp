@@ -56,8 +56,8 @@ bool transpose(const tilepose::index_list& extents, const pencil_layout& from, c
   int right = expected.is_in(out) ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   if (reports) {
-    std::printf("%c to %c: pack %.3f ms, exchange %.3f ms (%s), unpack %.3f ms: %s\n", from.axis, to.axis, pack, exchange,
-                move.is_staged() ? "staged" : "direct", unpack, right != 0 ? "right" : "WRONG");
+    std::printf("%c to %c: pack %.3f ms, exchange %.3f ms (%s), unpack %.3f ms: %s\n", from.axis, to.axis, pack,
+                exchange, move.is_staged() ? "staged" : "direct", unpack, right != 0 ? "right" : "WRONG");
   }
   data = std::move(result);
   return right != 0;

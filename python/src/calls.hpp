@@ -79,7 +79,8 @@ void permute(const array& in, const array& out, const indices& axes, const chann
              stream_handle stream);
 
 /// Copies each source to the target of its shape and type, on one device.
-void copy_pieces(const std::vector<const array*>& sources, const std::vector<const array*>& targets, stream_handle stream);
+void copy_pieces(const std::vector<const array*>& sources, const std::vector<const array*>& targets,
+                 stream_handle stream);
 
 /// Both are dense bytes: [..., M, K/2] and [..., K, M/2].
 void transpose_4bit(const array& in, const array& out, stream_handle stream);

@@ -55,14 +55,16 @@ void permute(const array& in, const array& out, const indices& axes, const chann
   }
 }
 
-void copy_pieces(const std::vector<const array*>& sources, const std::vector<const array*>& targets, stream_handle stream) {
+void copy_pieces(const std::vector<const array*>& sources, const std::vector<const array*>& targets,
+                 stream_handle stream) {
   if (sources.empty()) return;
   const device_scope on(sources[0]->device);
   index_list axes;
   while (axes.size() < sources[0]->shape.size()) axes.push_back(static_cast<std::int64_t>(axes.size()));
   std::vector<permute_job<void>> jobs;
   jobs.reserve(sources.size());
-  for (std::size_t i = 0; i < sources.size(); ++i) jobs.push_back({raw<const void>(*sources[i]), raw<void>(*targets.at(i)), axes});
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    jobs.push_back({raw<const void>(*sources[i]), raw<void>(*targets.at(i)), axes});
   throw_if_failed(grouped_permute(jobs, stream_of(stream)));
 }
 

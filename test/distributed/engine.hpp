@@ -14,7 +14,8 @@ class engine {
   virtual tilepose::status set_up(const indices& extents, std::int64_t element_bytes, const distributed::box& held,
                                   const distributed::box& wanted, tilepose::stream_t stream) = 0;
   virtual std::size_t workspace_bytes() const = 0;
-  virtual tilepose::status run(const void* in, void* out, void* workspace, std::size_t bytes, tilepose::stream_t stream) = 0;
+  virtual tilepose::status run(const void* in, void* out, void* workspace, std::size_t bytes,
+                               tilepose::stream_t stream) = 0;
 };
 
 inline std::map<std::string, std::function<std::unique_ptr<engine>()>>& engines() {
@@ -33,7 +34,8 @@ bool add_engine(const char* name, SetUp set_up) noexcept {
       return set_up_(plan_, stream, extents, element_bytes, held, wanted);
     }
     std::size_t workspace_bytes() const override { return plan_.workspace_bytes(); }
-    tilepose::status run(const void* in, void* out, void* workspace, std::size_t bytes, tilepose::stream_t stream) override {
+    tilepose::status run(const void* in, void* out, void* workspace, std::size_t bytes,
+                         tilepose::stream_t stream) override {
       return plan_.run(in, out, workspace, bytes, stream);
     }
 

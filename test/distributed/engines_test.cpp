@@ -29,7 +29,8 @@ class Engine : public testing::TestWithParam<std::string> {
     const guarded_buffer workspace(plan_->workspace_bytes(), {}, role::output);
     runtime::synchronize();
     in.write_late(stream_.get());
-    EXPECT_STREQ(plan_->run(in.data(), out.data(), workspace.data(), plan_->workspace_bytes(), stream_.get()).message(), "success");
+    EXPECT_STREQ(plan_->run(in.data(), out.data(), workspace.data(), plan_->workspace_bytes(), stream_.get()).message(),
+                 "success");
     runtime::synchronize(stream_.get());
     EXPECT_TRUE(out.is_right());
     EXPECT_TRUE(in.is_right());
@@ -59,14 +60,19 @@ TEST_P(Engine, OneRanksFaultIsEveryRanksError) {
     if (rank == ranks - 1) change(own);
     return set_up(own);
   };
-  EXPECT_TRUE(failed(with([](scenario& own) { own.held[rank].end[1] = 6; }), status_code::shape_mismatch, "no rank holds element"));
-  EXPECT_TRUE(failed(with([](scenario& own) { own.wanted[rank].order = indices(70); }), status_code::invalid_axes, "rank " + last + " wants"));
+  EXPECT_TRUE(failed(with([](scenario& own) { own.held[rank].end[1] = 6; }), status_code::shape_mismatch,
+                     "no rank holds element"));
+  EXPECT_TRUE(failed(with([](scenario& own) { own.wanted[rank].order = indices(70); }), status_code::invalid_axes,
+                     "rank " + last + " wants"));
   if (ranks > 1) {
     EXPECT_TRUE(failed(with([](scenario& own) { own.wanted[rank].begin[1] = 0; }), status_code::buffers_overlap,
                        "ranks 0 and " + last + " both want element (0, 0)"));
-    EXPECT_TRUE(failed(with([](scenario& own) { own.extents[1] = 8; }), status_code::shape_mismatch, "extents[1] is 7 on rank 0, and 8 on rank " + last));
-    EXPECT_TRUE(failed(with([](scenario& own) { own.extents.resize(99); }), status_code::shape_mismatch, "2 axes on rank 0, and 99"));
-    EXPECT_TRUE(failed(with([](scenario& own) { own.element_bytes = -2; }), status_code::shape_mismatch, "4 bytes on rank 0, and -2"));
+    EXPECT_TRUE(failed(with([](scenario& own) { own.extents[1] = 8; }), status_code::shape_mismatch,
+                       "extents[1] is 7 on rank 0, and 8 on rank " + last));
+    EXPECT_TRUE(failed(with([](scenario& own) { own.extents.resize(99); }), status_code::shape_mismatch,
+                       "2 axes on rank 0, and 99"));
+    EXPECT_TRUE(failed(with([](scenario& own) { own.element_bytes = -2; }), status_code::shape_mismatch,
+                       "4 bytes on rank 0, and -2"));
   }
   ASSERT_TRUE(set_up(right).ok());
   expect_to_arrive(right, 1);
@@ -80,12 +86,15 @@ TEST_P(Engine, HugeMessage) {
   all.held.front() = all.wanted.back() = {{0}, {size}};
   ASSERT_TRUE(set_up(all).ok());
   guarded_buffer memory(rank == 0 || rank == ranks - 1 ? size : 0, {}, role::output);
-  const auto place = [](std::int64_t i) { return i == marks ? size - mark : std::max<std::int64_t>((i << 27) - 2000, 0); };
+  const auto place = [](std::int64_t i) {
+    return i == marks ? size - mark : std::max<std::int64_t>((i << 27) - 2000, 0);
+  };
   for (std::int64_t i = 0; i <= marks && rank == 0; ++i) memory.write(place(i), random_bytes(mark, i));
   runtime::synchronize();
   EXPECT_STREQ(plan_->run(memory.data(), memory.data(), nullptr, 0, stream_.get()).message(), "success");
   runtime::synchronize(stream_.get());
-  for (std::int64_t i = 0; i <= marks && rank == ranks - 1; ++i) EXPECT_TRUE(same_bytes(memory.read(place(i), mark), random_bytes(mark, i)));
+  for (std::int64_t i = 0; i <= marks && rank == ranks - 1; ++i)
+    EXPECT_TRUE(same_bytes(memory.read(place(i), mark), random_bytes(mark, i)));
   EXPECT_TRUE(memory.guards_intact());
 }
 

@@ -20,7 +20,9 @@ outcome run(const std::vector<tilepose::permute_job<T>>& jobs) {
 }
 
 raw_job job_of(const view& in, const view& out, const indices& axes, std::int64_t size) {
-  return {{in.data, size, in.extents, in_bytes(in, size).strides}, {out.data, size, out.extents, in_bytes(out, size).strides}, axes};
+  return {{in.data, size, in.extents, in_bytes(in, size).strides},
+          {out.data, size, out.extents, in_bytes(out, size).strides},
+          axes};
 }
 
 /// The move from `in` to `out` as one job for each range between `cuts` of an input axis.
@@ -33,7 +35,8 @@ std::vector<raw_job> cut_up(const view& in, const view& out, const indices& axes
   };
   const std::size_t out_axis = std::find(axes.begin(), axes.end(), axis) - axes.begin();
   std::vector<raw_job> jobs;
-  for (std::size_t i = 1; i < cuts.size(); ++i) jobs.push_back(job_of(part(in, axis, i), part(out, out_axis, i), axes, size));
+  for (std::size_t i = 1; i < cuts.size(); ++i)
+    jobs.push_back(job_of(part(in, axis, i), part(out, out_axis, i), axes, size));
   return jobs;
 }
 
@@ -61,13 +64,15 @@ TEST(GroupedPermute, RandomPiecesOfRandomViews) {
     }
     const std::int64_t axis = choose.among(whole.axes);
     const indices cuts = random_cuts(choose, whole.in.extents[axis], choose.between(1, choose.one_in(4) ? 90 : 6));
-    ASSERT_TRUE(check.moves(type, whole.in, whole.out, whole.axes, [&](const view& in, const view& out) {
-      return run(cut_up(in, out, whole.axes, static_cast<std::int64_t>(type.size), axis, cuts));
-    })) << "turn " << turn;
+    ASSERT_TRUE(check.moves(type, whole.in, whole.out, whole.axes,
+                            [&](const view& in, const view& out) {
+                              return run(cut_up(in, out, whole.axes, static_cast<std::int64_t>(type.size), axis, cuts));
+                            }))
+        << "turn " << turn;
     if (check.last().kernel == "pieces") shared.insert(check.last().policy);
   }
   EXPECT_TRUE(check.reached({"pieces", "span"}));
-  EXPECT_EQ(shared.count("direct") + shared.count("word"), 2U);
+  EXPECT_EQ(shared.count("direct") + shared.count("fitted") + shared.count("word"), 3U);
 }
 
 TEST(GroupedPermute, AlignedPiecesInTilesOfEachSize) {
@@ -79,10 +84,33 @@ TEST(GroupedPermute, AlignedPiecesInTilesOfEachSize) {
     const auto size = static_cast<std::int64_t>(type.size);
     const std::int64_t side = std::max<std::int64_t>(256 / size, 32);
     checker check;
-    ASSERT_TRUE(check.moves(type, dense({2, side, 3 * side}), dense({2, 3 * side, side}), {0, 2, 1}, [&](const view& in, const view& out) {
-      return run(cut_up(in, out, {0, 2, 1}, size, 2, {0, side, 3 * side}));
-    })) << "turn " << turn;
+    ASSERT_TRUE(check.moves(
+        type, dense({2, side, 3 * side}), dense({2, 3 * side, side}), {0, 2, 1},
+        [&](const view& in, const view& out) { return run(cut_up(in, out, {0, 2, 1}, size, 2, {0, side, 3 * side})); }))
+        << "turn " << turn;
     EXPECT_EQ(check.last().policy, "tile");
+  }
+}
+
+TEST(GroupedPermute, FittedTilesOfAnyShape) {
+  chooser choose(6);
+  for (std::size_t turn = 0; turn < 100; ++turn) {
+    const scoped_conditions scope(conditions_for_turn(2 * turn));
+    const element_type& type = element_of_size(std::size_t{1} << turn % 5);
+    indices extents{choose.between(1, 2), choose.between(3, 70) | 1, choose.between(86, 300)};
+    if (choose.one_in(2)) std::swap(extents[1], extents[2]);
+    const indices flipped = permuted(extents, {0, 2, 1});
+    const auto pitched = [&](const indices& own) {
+      const std::int64_t pitch = own[2] + choose.between(0, 5);
+      return tensor{own, {(choose.one_in(3) ? -1 : 1) * own[1] * pitch, pitch, 1}, choose.place(type.size)};
+    };
+    checker check;
+    ASSERT_TRUE(check.moves(type, pitched(extents), pitched(flipped), {0, 2, 1},
+                            [&](const view& in, const view& out) {
+                              return run<void>({job_of(in, out, {0, 2, 1}, static_cast<std::int64_t>(type.size))});
+                            }))
+        << "turn " << turn;
+    EXPECT_EQ(check.last().policy, "fitted");
   }
 }
 
@@ -129,17 +157,20 @@ TEST(GroupedPermute, JobsOfEveryKindInOneCall) {
 
 TEST(GroupedPermute, TypedJobsWithNegativeAxesReplayFromAGraph) {
   const runtime::stream stream(runtime::stream_kind::independent);
-  EXPECT_TRUE(checker().moves(element_of_size(4), dense({37, 41}), dense({41, 37}), {1, 0}, [&](const view& in, const view& out) {
-    const auto* from = static_cast<const float*>(in.data);
-    auto* to = static_cast<float*>(out.data);
-    const std::array<tilepose::permute_job<float>, 2> jobs{{{{from, {30, 41}, {41, 1}}, {to, {41, 30}, {37, 1}}, {-1, -2}},
-                                                            {{from + (30L * 41), {7, 41}, {41, 1}}, {to + 30, {41, 7}, {37, 1}}, {1, -2}}}};
-    runtime::synchronize();
-    const runtime::graph recorded(stream.get(), [&] { runtime::throw_if_failed(tilepose::grouped_permute(jobs, stream.get())); });
-    recorded.replay();
-    runtime::synchronize();
-    return outcome{"success", "", 1, ""};
-  }));
+  EXPECT_TRUE(checker().moves(
+      element_of_size(4), dense({37, 41}), dense({41, 37}), {1, 0}, [&](const view& in, const view& out) {
+        const auto* from = static_cast<const float*>(in.data);
+        auto* to = static_cast<float*>(out.data);
+        const std::array<tilepose::permute_job<float>, 2> jobs{
+            {{{from, {30, 41}, {41, 1}}, {to, {41, 30}, {37, 1}}, {-1, -2}},
+             {{from + (30L * 41), {7, 41}, {41, 1}}, {to + 30, {41, 7}, {37, 1}}, {1, -2}}}};
+        runtime::synchronize();
+        const runtime::graph recorded(stream.get(),
+                                      [&] { runtime::throw_if_failed(tilepose::grouped_permute(jobs, stream.get())); });
+        recorded.replay();
+        runtime::synchronize();
+        return outcome{"success", "", 1, ""};
+      }));
 }
 
 TEST(GroupedPermute, ABadJobIsNamedAndNothingRuns) {
@@ -151,9 +182,11 @@ TEST(GroupedPermute, ABadJobIsNamedAndNothingRuns) {
     return run(jobs);
   };
   EXPECT_TRUE(refused(with([](raw_job& job) { job.axes = {1, 1}; }), "invalid_axes", {"jobs[1]", "axes[1]"}));
-  EXPECT_TRUE(refused(with([](raw_job& job) { job.out.element_bytes = 2; }), "shape_mismatch", {"jobs[1]", "element_bytes"}));
+  EXPECT_TRUE(
+      refused(with([](raw_job& job) { job.out.element_bytes = 2; }), "shape_mismatch", {"jobs[1]", "element_bytes"}));
   EXPECT_TRUE(refused(with([](raw_job& job) { job.in.data = nullptr; }), "null_pointer", {"jobs[1]"}));
-  EXPECT_TRUE(refused(with([&](raw_job& job) { job.in.data = at(159).data; }), "buffers_overlap", {"jobs[1] overlaps jobs[0]"}));
+  EXPECT_TRUE(refused(with([&](raw_job& job) { job.in.data = at(159).data; }), "buffers_overlap",
+                      {"jobs[1] overlaps jobs[0]"}));
   EXPECT_TRUE(with([&](raw_job& job) { job.in.data = at(0).data; }).ok());
   EXPECT_TRUE(run<void>({}).ok());
   EXPECT_EQ(tilepose::grouped_permute<void>(nullptr, 1).code(), tilepose::status_code::null_pointer);
@@ -173,21 +206,27 @@ TEST(GroupedPermute, JobsAreRefusedExactlyIfOneWritesAByteThatAnotherUses) {
       std::array<std::set<std::uint8_t*>, 2> own;
       std::array<view, 2> sides;
       for (const int side : {0, 1}) {
-        sides[side] = {memory.data() + 1000 + choose.between(0, 300), extents,
-                       {choose.one_in(2) ? 4 * pitches[1] : pitches[0], choose.one_in(4) ? -pitches[1] : pitches[1], size}};
+        sides[side] = {
+            memory.data() + 1000 + choose.between(0, 300),
+            extents,
+            {choose.one_in(2) ? 4 * pitches[1] : pitches[0], choose.one_in(4) ? -pitches[1] : pitches[1], size}};
         for_each_index(extents, [&](const indices& index) {
           for (int byte = 0; byte < size; ++byte) own[side].insert(address_of(sides[side], index, 1) + byte);
         });
       }
-      const raw_job job{{sides[0].data, size, extents, sides[0].strides}, {sides[1].data, size, extents, sides[1].strides}, {0, 1, 2}};
-      if (!detail::checked_request(detail::argument_of(job.in), detail::argument_of(job.out), job.axes).has_work()) continue;
+      const raw_job job{{sides[0].data, size, extents, sides[0].strides},
+                        {sides[1].data, size, extents, sides[1].strides},
+                        {0, 1, 2}};
+      if (!detail::checked_request(detail::argument_of(job.in), detail::argument_of(job.out), job.axes).has_work())
+        continue;
       jobs.push_back(job);
       used.push_back(own);
     }
     bool clash = false;
     for (const auto& writer : used) {
       for (const auto& other : used) {
-        for (std::uint8_t* byte : writer[1]) clash |= &writer != &other && other[0].count(byte) + other[1].count(byte) > 0;
+        for (std::uint8_t* byte : writer[1])
+          clash |= &writer != &other && other[0].count(byte) + other[1].count(byte) > 0;
       }
     }
     detail::call_description launches;

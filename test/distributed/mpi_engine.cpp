@@ -10,9 +10,10 @@ using distributed::mpi_buffers;
 using distributed::mpi_redistribution;
 
 bool add(const char* name, mpi_buffers buffers) noexcept {
-  return add_engine<mpi_redistribution>(name, [=](mpi_redistribution& plan, tilepose::stream_t, const auto&... arguments) {
-    return plan.set_up(MPI_COMM_WORLD, arguments..., buffers);
-  });
+  return add_engine<mpi_redistribution>(name,
+                                        [=](mpi_redistribution& plan, tilepose::stream_t, const auto&... arguments) {
+                                          return plan.set_up(MPI_COMM_WORLD, arguments..., buffers);
+                                        });
 }
 
 [[maybe_unused]] const bool added = add("mpi", mpi_buffers::automatic) && add("mpi_staged", mpi_buffers::staged);
@@ -33,7 +34,8 @@ TEST(Mpi, TakesAnyCommunicatorAndLeavesItsMessagesAlone) {
   const box_memory in(all, all.held[rank], whole, guarded_buffer::role::input);
   const box_memory out(all, all.wanted[rank], whole, guarded_buffer::role::output);
   mpi_redistribution plan;
-  EXPECT_TRUE(failed(plan.set_up(MPI_COMM_NULL, all.extents, 2, {}, {}), tilepose::status_code::null_pointer, "MPI_COMM_NULL"));
+  EXPECT_TRUE(
+      failed(plan.set_up(MPI_COMM_NULL, all.extents, 2, {}, {}), tilepose::status_code::null_pointer, "MPI_COMM_NULL"));
   EXPECT_TRUE(plan.set_up(half, all.extents, 2, all.held[rank], all.wanted[rank], mpi_buffers::staged).ok());
   EXPECT_TRUE(plan.is_staged());
   const guarded_buffer workspace(plan.workspace_bytes(), {}, guarded_buffer::role::output);
@@ -54,7 +56,9 @@ TEST(Mpi, OneRanksBadBufferIsEveryRanksError) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   mpi_redistribution plan;
   EXPECT_TRUE(failed(plan.run(nullptr, nullptr, nullptr, 0), tilepose::status_code::shape_mismatch, "set_up"));
-  EXPECT_TRUE(plan.set_up(MPI_COMM_WORLD, {7, 11}, 1, distributed::slab({7, 11}, 0, ranks, rank), distributed::slab({7, 11}, 1, ranks, rank)).ok());
+  EXPECT_TRUE(plan.set_up(MPI_COMM_WORLD, {7, 11}, 1, distributed::slab({7, 11}, 0, ranks, rank),
+                          distributed::slab({7, 11}, 1, ranks, rank))
+                  .ok());
   const guarded_buffer memory(1024, {}, guarded_buffer::role::output);
   std::uint8_t *const at = memory.data(), *const out = rank == ranks - 1 ? nullptr : at + 100;
   const std::string expected = "on rank " + std::to_string(ranks - 1) + ", out is a null pointer";

@@ -58,7 +58,8 @@ void expect_to_arrive(const scenario& all, chooser& choose) {
       ASSERT_EQ(from.plan.send_counts()[q], to.plan.receive_counts()[p]);
       runtime::copy_async(
           static_cast<char*>(to.plan.receive_buffer(to.out.data(), to.workspace.data())) + to.plan.receive_offsets()[p],
-          static_cast<const char*>(from.plan.send_buffer(from.in.data(), from.workspace.data())) + from.plan.send_offsets()[q],
+          static_cast<const char*>(from.plan.send_buffer(from.in.data(), from.workspace.data())) +
+              from.plan.send_offsets()[q],
           from.plan.send_counts()[q]);
     }
   }
@@ -144,16 +145,19 @@ TEST(Redistribution, TheFirstElementThatIsNotCoveredOnceIsNamed) {
       std::string element;
       for (int r = 0; r < ranks; ++r) {
         bool has = side[r].begin.size() != 0;
-        for (std::size_t i = 0; i < index.size() && has; ++i) has = index[i] >= side[r].begin[i] && index[i] < side[r].end[i];
+        for (std::size_t i = 0; i < index.size() && has; ++i)
+          has = index[i] >= side[r].begin[i] && index[i] < side[r].end[i];
         if (has) owners.push_back(std::to_string(r));
       }
       if (owners.size() == 1 || !expected.empty()) return;
       for (const std::int64_t i : index) element += (element.empty() ? "" : ", ") + std::to_string(i);
-      expected = owners.empty() ? "the boxes leave a gap: no rank " : "the boxes overlap: ranks " + owners[0] + " and " + owners[1] + " both ";
+      expected = owners.empty() ? "the boxes leave a gap: no rank "
+                                : "the boxes overlap: ranks " + owners[0] + " and " + owners[1] + " both ";
       expected += std::string(held ? "hold" : "want") + (owners.empty() ? "s" : "") + " element (" + element + ")";
     });
     faults += expected.empty() ? 0 : 1;
-    for (int r = 0; r < ranks; ++r) ASSERT_EQ(set_up(all, r).message(), expected.empty() ? "success" : expected) << "turn " << turn;
+    for (int r = 0; r < ranks; ++r)
+      ASSERT_EQ(set_up(all, r).message(), expected.empty() ? "success" : expected) << "turn " << turn;
   }
   EXPECT_GT(faults, 100);
 }
@@ -187,7 +191,8 @@ TEST(Redistribution, BadBuffersAreRefused) {
   const guarded_buffer memory(64, {}, role::output);
   std::uint8_t* const at = memory.data();
   EXPECT_TRUE(plan.pack(at, at + 12, at + 24, 6).ok());
-  EXPECT_TRUE(failed(plan.pack(at, at + 12, at + 24, 5), status_code::shape_mismatch, "has 5 bytes, but this rank needs 6"));
+  EXPECT_TRUE(
+      failed(plan.pack(at, at + 12, at + 24, 5), status_code::shape_mismatch, "has 5 bytes, but this rank needs 6"));
   EXPECT_TRUE(failed(plan.pack(at, at + 11, at + 24, 6), status_code::buffers_overlap, "in overlaps out"));
   EXPECT_TRUE(failed(plan.unpack(at, at + 12, at + 23, 6), status_code::buffers_overlap, "out overlaps the workspace"));
   EXPECT_TRUE(failed(plan.unpack(at, nullptr, at + 24, 6), status_code::null_pointer, "out"));

@@ -99,7 +99,8 @@ boxes pencils(const indices& extents, const indices& grid, const indices& order)
 }
 
 scenario random_scenario(chooser& choose, int ranks, std::int64_t most_elements) {
-  scenario all{choose.extents(choose.between(1, 5), most_elements), choose.among(indices{1, 2, 3, 4, 8, 8, 12, 16}), {}, {}};
+  scenario all{
+      choose.extents(choose.between(1, 5), most_elements), choose.among(indices{1, 2, 3, 4, 8, 8, 12, 16}), {}, {}};
   all.held = random_boxes(choose, all, ranks);
   all.wanted = random_boxes(choose, all, ranks);
   return all;

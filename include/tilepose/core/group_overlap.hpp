@@ -94,7 +94,8 @@ status check_jobs_are_apart(std::size_t count, MemoryOf memory_of, const Gaps& g
     writes[used++] = {job.out, i, true, gaps.stripes_of({job.out, i, true, {}})};
   }
   for (used_range* const list : {reads, writes}) {
-    std::sort(list, list + used, [](const used_range& a, const used_range& b) { return a.bytes.begin < b.bytes.begin; });
+    std::sort(list, list + used,
+              [](const used_range& a, const used_range& b) { return a.bytes.begin < b.bytes.begin; });
   }
   status verdict = check_ranges(writes, writes + used, writes, writes + used, gaps);
   if (verdict.ok()) verdict = check_ranges(writes, writes + used, reads, reads + used, gaps);

@@ -23,7 +23,7 @@ inline byte_range range_of(const tensor_argument& view) {
   return all;
 }
 
-/// Of the stripes that each stride makes, those with the widest gaps.
+/// Of the stripes that each stride makes, the thinnest for their pitch.
 inline stripes stripes_of(const tensor_argument& view) {
   stripes best{0, 0, 0};
   each_long_axis(view, [&](std::int64_t, std::int64_t least) {
@@ -35,7 +35,8 @@ inline stripes stripes_of(const tensor_argument& view) {
         tried.pitch = greatest_common_divisor(magnitude(stride), tried.pitch);
       }
     });
-    if (tried.pitch - tried.width > best.pitch - best.width) best = tried;
+    if (tried.width < tried.pitch && (best.pitch == 0 || tried.pitch / tried.width > best.pitch / best.width))
+      best = tried;
   });
   if (best.pitch != 0) best.phase = static_cast<std::int64_t>(range_of(view).begin % best.pitch);
   return best;

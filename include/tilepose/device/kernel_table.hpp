@@ -114,7 +114,11 @@ struct kernel_traits<byte_kernel<Hook>> {
 
 template <class Hook>
 struct kernel_traits<direct_kernel<Hook>> {
-  static constexpr kernel_spec spec() { return spec_with_hook<Hook>(kernel_kind::direct, direct_threads); }
+  static constexpr kernel_spec spec(int items = direct_kernel<Hook>::items) {
+    kernel_spec found = spec_with_hook<Hook>(kernel_kind::direct, direct_threads);
+    found.items = items;
+    return found;
+  }
 
   static direct_kernel<Hook> bind(const launch_plan& plan, const operands& on) {
     direct_kernel<Hook> kernel{on.input(plan), on.output(plan), plan.direct.plan, on.hook_as<Hook>(), {}};

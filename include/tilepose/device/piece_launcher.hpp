@@ -7,8 +7,6 @@
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
-inline int slots_per_piece = 16;
-
 /// No piece writes what another uses, so they may run in any order.
 class piece_launcher {
  public:
@@ -54,20 +52,22 @@ class piece_launcher {
     byte_range input;
     piece_list pieces;
 
-    [[nodiscard]] bool takes(int number, std::uint32_t record_bytes) const {
-      return kernel == number && pieces.record_bytes == record_bytes;
+    [[nodiscard]] bool takes(int number, std::uint32_t record_words) const {
+      return kernel == number && pieces.record_words == record_words;
     }
 
-    void start(int number, std::uint32_t record_bytes) {
+    void start(int number, std::uint32_t record_words) {
       kernel = number;
       blocks = pieces.count = 0;
       bytes = 0;
       input = {UINTPTR_MAX, 0};
-      pieces.record_bytes = record_bytes;
+      pieces.record_words = record_words;
     }
 
-    void add(const piece_record& record, std::uint32_t own_blocks, const byte_range& own_input, std::int64_t own_bytes) {
-      __builtin_memcpy(pieces.records + std::size_t{pieces.count} * record.size, record.bytes, record.size);
+    void add(const piece_record& record, std::uint32_t own_blocks, const byte_range& own_input,
+             std::int64_t own_bytes) {
+      __builtin_memcpy(pieces.records + std::size_t{pieces.count} * record.size, record.words,
+                       record.size * sizeof record.words[0]);
       pieces.entries[pieces.count++] = own_blocks;
       blocks += own_blocks;
       bytes += own_bytes;
@@ -76,10 +76,10 @@ class piece_launcher {
   };
 
   /// The one that takes such records, or else an unused one, or else the fullest.
-  group& group_for(int kernel, std::uint32_t record_bytes) {
+  group& group_for(int kernel, std::uint32_t record_words) {
     group* fullest = groups_;
     for (group& open : groups_) {
-      if (open.kernel < 0 || open.takes(kernel, record_bytes)) return open;
+      if (open.kernel < 0 || open.takes(kernel, record_words)) return open;
       if (open.blocks > fullest->blocks) fullest = &open;
     }
     return *fullest;
@@ -87,7 +87,8 @@ class piece_launcher {
 
   status launch(group& open) const {
     if (open.kernel < 0) return {};
-    const std::uint32_t rounds = greater(open.blocks / (slots_per_piece * open.pieces.count), 1);
+    const std::uint32_t wanted_slots = slots_per_piece(open.bytes, options_.planning.aim) * open.pieces.count;
+    const std::uint32_t rounds = greater(open.blocks / wanted_slots, 1);
     const std::uint32_t slots = open.pieces.deal_slots(rounds);
     const bool is_dense = open.input.end - open.input.begin < static_cast<std::uintptr_t>(2 * open.bytes);
     const tile_work work{rounds, slots, 1, reinterpret_cast<const void*>(open.input.begin), open.bytes, is_dense};

@@ -64,13 +64,13 @@ inline status check_cover(const partition& boxes) {
   for (int rank = 0, first = -1; rank < boxes.ranks(); ++rank) {
     if (weight_within(boxes.axes_of(rank), region) == 0) continue;
     if (first >= 0) {
-      return failure(status_code::buffers_overlap, "the boxes overlap: ranks %d and %d both %s element (%s)", first, rank,
-                     held ? "hold" : "want", element.c_str());
+      return failure(status_code::buffers_overlap, "the boxes overlap: ranks %d and %d both %s element (%s)", first,
+                     rank, held ? "hold" : "want", element.c_str());
     }
     first = rank;
   }
-  return failure(status_code::shape_mismatch, "the boxes leave a gap: no rank %s element (%s)", held ? "holds" : "wants",
-                 element.c_str());
+  return failure(status_code::shape_mismatch, "the boxes leave a gap: no rank %s element (%s)",
+                 held ? "holds" : "wants", element.c_str());
 }
 
 }  // namespace detail

@@ -54,10 +54,12 @@ class mpi_redistribution : public redistribution {
     detail::mpi_group& group = made->group;
     if (status joined = group.join(communicator); !joined.ok()) return joined;
     const auto all_gather = [&](const auto& mine, auto& all) { return group.all_gather(mine, all); };
-    status verdict = detail::gather_rank_plan(group.ranks, group.rank, {extents, element_bytes, held, wanted}, all_gather, plan_);
+    status verdict =
+        detail::gather_rank_plan(group.ranks, group.rank, {extents, element_bytes, held, wanted}, all_gather, plan_);
     if (!verdict.ok()) return verdict;
 
-    made->is_staged = buffers == mpi_buffers::automatic ? !detail::mpi_takes_device_pointers() : buffers == mpi_buffers::staged;
+    made->is_staged =
+        buffers == mpi_buffers::automatic ? !detail::mpi_takes_device_pointers() : buffers == mpi_buffers::staged;
     if (made->is_staged) verdict = made->sent.allocate(sent());
     if (made->is_staged && verdict.ok()) verdict = made->received.allocate(received());
     verdict = group.agree(verdict);

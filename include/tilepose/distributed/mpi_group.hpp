@@ -40,7 +40,8 @@ class mpi_group {
     int joins_two_groups = 0;
     MPI_Comm_test_inter(given, &joins_two_groups);
     if (joins_two_groups != 0)
-      return failure(status_code::shape_mismatch, "the communicator joins two groups; merge it with MPI_Intercomm_merge");
+      return failure(status_code::shape_mismatch,
+                     "the communicator joins two groups; merge it with MPI_Intercomm_merge");
     if (status copy = mpi_result("MPI_Comm_dup", MPI_Comm_dup(given, &own_)); !copy.ok()) return copy;
     MPI_Comm_set_errhandler(own_, MPI_ERRORS_RETURN);
     MPI_Comm_size(own_, &ranks);
@@ -50,7 +51,8 @@ class mpi_group {
 
   status all_gather(const request_words& mine, request_words& all) const {
     const auto count = static_cast<int>(mine.size());
-    return mpi_result("MPI_Allgather", MPI_Allgather(mine.data(), count, MPI_INT64_T, all.data(), count, MPI_INT64_T, own_));
+    return mpi_result("MPI_Allgather",
+                      MPI_Allgather(mine.data(), count, MPI_INT64_T, all.data(), count, MPI_INT64_T, own_));
   }
 
   /// The status of the first rank that has failed, if any has.
@@ -64,7 +66,8 @@ class mpi_group {
   }
 
   /// MPI_Alltoallv, whose counts and offsets would end at 2^31. It returns when all has arrived.
-  status all_to_all(const unsigned char* from, const message_places& sent, unsigned char* to, const message_places& received) const {
+  status all_to_all(const unsigned char* from, const message_places& sent, unsigned char* to,
+                    const message_places& received) const {
     constexpr std::int64_t longest = 1 << 30;
     std::vector<MPI_Request> requests;
     int code = MPI_SUCCESS;
@@ -80,7 +83,8 @@ class mpi_group {
     };
     post(MPI_Irecv, to, received);
     post(MPI_Isend, from, sent);
-    if (code == MPI_SUCCESS) code = MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    if (code == MPI_SUCCESS)
+      code = MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
     return mpi_result("an MPI message", code);
   }
 

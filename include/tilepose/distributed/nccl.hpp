@@ -19,7 +19,8 @@ inline status nccl_all_gather(const request_words& mine, request_words& all, ncc
   const char* error = allocate_bytes(memory, own_bytes + all_bytes, memory_kind::device);
   if (error == nullptr) error = queue_copy(memory.get(), mine.data(), own_bytes, stream);
   if (error == nullptr) {
-    const ncclResult_t result = ncclAllGather(memory.get(), memory.get() + own_bytes, own_bytes, ncclUint8, ranks, stream);
+    const ncclResult_t result =
+        ncclAllGather(memory.get(), memory.get() + own_bytes, own_bytes, ncclUint8, ranks, stream);
     if (result != ncclSuccess) return nccl_result("ncclAllGather", result);
     error = queue_copy(all.data(), memory.get() + own_bytes, all_bytes, stream);
   }
@@ -40,8 +41,10 @@ class nccl_redistribution : public redistribution {
     communicator_ = communicator;
     int ranks = 0, rank = 0;
     if (status given = detail::check_pointer("the communicator", communicator, 1); !given.ok()) return given;
-    if (status count = detail::nccl_result("ncclCommCount", ncclCommCount(communicator, &ranks)); !count.ok()) return count;
-    if (status own = detail::nccl_result("ncclCommUserRank", ncclCommUserRank(communicator, &rank)); !own.ok()) return own;
+    if (status count = detail::nccl_result("ncclCommCount", ncclCommCount(communicator, &ranks)); !count.ok())
+      return count;
+    if (status own = detail::nccl_result("ncclCommUserRank", ncclCommUserRank(communicator, &rank)); !own.ok())
+      return own;
     const auto all_gather = [&](const detail::request_words& mine, detail::request_words& all) {
       return detail::nccl_all_gather(mine, all, communicator, stream);
     };

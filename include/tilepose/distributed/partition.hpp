@@ -56,8 +56,9 @@ class partition {
     index_list own;
     for (std::size_t k = 0; k < extents.size(); ++k) {
       if (given.begin[k] < 0 || given.begin[k] > given.end[k] || given.end[k] > extents[k]) {
-        return failure(status_code::shape_mismatch, "axis %zu goes from %lld to %lld, but must go forwards within 0 to %lld",
-                       k, printable(given.begin[k]), printable(given.end[k]), printable(extents[k]));
+        return failure(status_code::shape_mismatch,
+                       "axis %zu goes from %lld to %lld, but must go forwards within 0 to %lld", k,
+                       printable(given.begin[k]), printable(given.end[k]), printable(extents[k]));
       }
       axes[k] = {given.begin[k], given.end[k], 0};
       own.push_back(axes[k].extent());

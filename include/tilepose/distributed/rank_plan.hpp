@@ -52,8 +52,8 @@ class rank_plan {
       for (const tensor_argument* other = used; other != &one; ++other) {
         if (is_empty(*other->extents) || !range_of(one).meets(range_of(*other))) continue;
         if (const char* const verdict = clash_between(one, *other)) {
-          return failure(status_code::buffers_overlap, "%s %s %s (they are at %p and %p)", other->name, verdict, one.name,
-                         other->data, one.data);
+          return failure(status_code::buffers_overlap, "%s %s %s (they are at %p and %p)", other->name, verdict,
+                         one.name, other->data, one.data);
         }
       }
     }
@@ -75,16 +75,19 @@ class rank_plan {
 
 inline status check_agreement(const rank_request& first, const rank_request& other, int rank) {
   if (other.element_bytes != first.element_bytes) {
-    return failure(status_code::shape_mismatch, "the ranks disagree: an element has %lld bytes on rank 0, and %lld on rank %d",
+    return failure(status_code::shape_mismatch,
+                   "the ranks disagree: an element has %lld bytes on rank 0, and %lld on rank %d",
                    printable(first.element_bytes), printable(other.element_bytes), rank);
   }
   if (other.extents.size() != first.extents.size()) {
-    return failure(status_code::shape_mismatch, "the ranks disagree: the tensor has %zu axes on rank 0, and %zu on rank %d",
-                   first.extents.size(), other.extents.size(), rank);
+    return failure(status_code::shape_mismatch,
+                   "the ranks disagree: the tensor has %zu axes on rank 0, and %zu on rank %d", first.extents.size(),
+                   other.extents.size(), rank);
   }
   for (std::size_t k = 0; k < first.extents.size(); ++k) {
     if (other.extents[k] == first.extents[k]) continue;
-    return failure(status_code::shape_mismatch, "the ranks disagree: extents[%zu] is %lld on rank 0, and %lld on rank %d", k,
+    return failure(status_code::shape_mismatch,
+                   "the ranks disagree: extents[%zu] is %lld on rank 0, and %lld on rank %d", k,
                    printable(first.extents[k]), printable(other.extents[k]), rank);
   }
   return {};

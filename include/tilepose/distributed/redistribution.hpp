@@ -17,9 +17,11 @@ class redistribution {
   status set_up(const index_list& extents, std::int64_t element_bytes, const std::vector<box>& held,
                 const std::vector<box>& wanted, int rank) {
     plan_.reset();
-    if (held.size() != wanted.size() || held.size() > INT32_MAX || rank < 0 || static_cast<std::size_t>(rank) >= held.size()) {
-      return detail::failure(status_code::shape_mismatch, "rank is %d, held has %zu boxes and wanted has %zu; each needs one for every rank",
-                             rank, held.size(), wanted.size());
+    if (held.size() != wanted.size() || held.size() > INT32_MAX || rank < 0 ||
+        static_cast<std::size_t>(rank) >= held.size()) {
+      return detail::failure(status_code::shape_mismatch,
+                             "rank is %d, held has %zu boxes and wanted has %zu; each needs one for every rank", rank,
+                             held.size(), wanted.size());
     }
     const auto request_of = [&](int r) { return detail::rank_request{extents, element_bytes, held[r], wanted[r]}; };
     return detail::make_rank_plan(static_cast<int>(held.size()), rank, request_of, plan_);

@@ -41,13 +41,13 @@ struct direct_coordinates {
   std::uint32_t in_extent;
 };
 
-template <class Hook, class Walk = outer_axes>
+template <class Hook, class Walk = outer_axes, int Items = direct_items(sizeof(typename Hook::input))>
 struct direct_kernel {
   using storage = void;
   using offset = typename Walk::offset;
   using wrapping = std::make_unsigned_t<offset>;  // the places of padding and of idle threads may be out of range
   static constexpr int threads = direct_threads;
-  static constexpr int items = direct_items(sizeof(typename Hook::input));
+  static constexpr int items = Items;
 
   const unsigned char* in;
   unsigned char* out;
@@ -64,10 +64,16 @@ struct direct_kernel {
     const std::uint32_t steps_left =
         first < plan.threads ? plan.items.extent - at.item_digit * plan.items.per_digit : 0;
     const auto has_item = [&](std::uint32_t i) { return i * plan.items.apart < steps_left; };
-    packet<sizeof(input)> values[items] = {};
+    packet<sizeof(input)> values[items];
     std::int64_t from[items];
     TILEPOSE_DETAIL_UNROLL
-    for (int i = 0; i < items; ++i) from[i] = pinned(item_at(at.in, i, plan.items.in_step));
+    for (int i = 0; i < items; ++i) {
+      from[i] = item_at(at.in, i, plan.items.in_step);
+      if constexpr (items <= direct_items(1)) {  // for more, this would cost too many registers and instructions
+        from[i] = pinned(from[i]);
+        values[i] = {};
+      }
+    }
     turn.await();
     if (plan.prefetches_output != 0) {
       TILEPOSE_DETAIL_UNROLL
@@ -94,8 +100,8 @@ struct direct_kernel {
     }
   }
 
-  TILEPOSE_DEVICE static offset item_at(wrapping first, int i, offset step) {
-    return static_cast<offset>(first + i * static_cast<wrapping>(step));
+  TILEPOSE_DEVICE static std::int64_t item_at(wrapping first, int i, std::int64_t step) {
+    return static_cast<std::int64_t>(static_cast<offset>(first) + i * static_cast<std::uint64_t>(step));
   }
 
   struct place {

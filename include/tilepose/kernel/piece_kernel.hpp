@@ -17,16 +17,16 @@ struct piece_list {
   static constexpr int capacity = 35;
   static constexpr std::uint32_t most_blocks = 0xffff;  // of one piece
   static constexpr std::uint32_t slot_shift = 16;
-  static constexpr int room = 3896;  // all that the arguments leave
+  static constexpr int room = 487;  // all that the arguments leave
 
   std::uint32_t count;
   /// A record is a kernel object, cut off after the last axis that its walk uses.
-  std::uint32_t record_bytes;
+  std::uint32_t record_words;
   /// A piece's first slot, above the number of its blocks. One more entry ends the last piece's slots.
   std::uint32_t entries[capacity + 1];
-  alignas(8) unsigned char records[room];
+  std::uint64_t records[room];
 
-  [[nodiscard]] bool is_full() const { return count == capacity || (count + 1) * record_bytes > room; }
+  [[nodiscard]] bool is_full() const { return count == capacity || (count + 1) * record_words > room; }
 
   /// Gives the pieces their slots, once each entry holds its blocks. Returns how many a round has.
   std::uint32_t deal_slots(std::uint32_t rounds) {
@@ -83,13 +83,12 @@ struct piece_kernel {
   template <class... Storage>
   TILEPOSE_DEVICE void move(const launch_turn& turn, Storage&... shared) const {
     const tile_place place = grid.place(turn);
-    const std::uint32_t piece = pieces.piece_in(place.i);
+    const std::uint32_t piece = pieces.piece_in(for_each_lane(place.i));
     const std::uint32_t first = pieces.first_slot(piece);
     const std::uint32_t block = place.matrix * (pieces.first_slot(piece + 1) - first) + place.i - first;
     // A grid in which no block waits would not hold up the kernel after it, and a launch may have only idle ones.
     if (block >= (pieces.entries[piece] & piece_list::most_blocks)) return wait_for_earlier_kernels();
-    expect_in_range(pieces.record_bytes % alignof(Kernel) == 0, "the size of a record");
-    const auto& kernel = *reinterpret_cast<const Kernel*>(pieces.records + piece * pieces.record_bytes);
+    const auto& kernel = *reinterpret_cast<const Kernel*>(pieces.records + piece * pieces.record_words);
     kernel(shared..., piece_turn(turn, block));
   }
 };

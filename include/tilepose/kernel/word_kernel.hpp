@@ -45,7 +45,7 @@ struct word_plan {
   std::int32_t in_stride, out_stride;  // between the input's rows, and between the output's
   std::int32_t in_begin, in_end;       // the input's first byte, from -3 to 0, and the one after its last
   std::int32_t out_begin;
-  short_walk grid;  // first down the matrix, then across it, then through the batch
+  short_walk grid;                // first down the matrix, then across it, then through the batch
   std::int32_t in_rows, in_cols;  // the rest is padding. They come last, so that a plain move can do without them
 };
 

@@ -19,7 +19,7 @@ struct plan_description {
 };
 
 inline const char* name_of(kernel_kind kind) {
-  constexpr const char* names[] = {"tile", "word", "channel", "plane", "byte", "span", "direct"};
+  constexpr const char* names[] = {"tile", "word", "fitted", "channel", "plane", "byte", "span", "direct"};
   return names[static_cast<int>(kind)];
 }
 

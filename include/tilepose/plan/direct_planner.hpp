@@ -68,7 +68,7 @@ inline void deal_items(direct_launch& launch, const move_problem& problem, std::
   axis = {compact_divisor::of(digits), per_digit * axis.in_step, per_digit * axis.out_step};
 }
 
-inline launch_plan plan_direct(const move_problem& problem, int kernel, const plan_options& options) {
+inline launch_plan plan_direct(const move_problem& problem, int kernel, int items, const plan_options& options) {
   if (problem.rank > outer_axes::capacity || problem.elements() > max_grid_x) return launch_plan(halve(problem));
   launch_plan launch(problem, kernel, 0, direct_threads);
   direct_plan<outer_axes>& plan = launch.direct.plan;
@@ -91,7 +91,7 @@ inline launch_plan plan_direct(const move_problem& problem, int kernel, const pl
   plan.walk.resize(count);
   // Narrow elements of a small tensor get a thread each, which makes the shortest way.
   if (count > 0 && (problem.in_bytes == widest_access || !is_nearly_small(problem, options.aim)))
-    deal_items(launch.direct, problem, direct_items(problem.in_bytes), options.memory().sector_bytes);
+    deal_items(launch.direct, problem, items, options.memory().sector_bytes);
   launch.blocks = divide_up(plan.threads, direct_threads);
   return fits_one_launch(launch.blocks, direct_threads, options) ? launch : launch_plan(halve(problem));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilepose/kernel/direct_kernel.hpp"
+#include "tilepose/kernel/fitted_kernel.hpp"
 #include "tilepose/kernel/folded_tile_kernel.hpp"
 #include "tilepose/kernel/plane_kernel.hpp"
 #include "tilepose/kernel/span/byte_kernel.hpp"
@@ -69,6 +70,7 @@ struct launch_plan {
     split_point split;
     tile_plan tiles;
     matrix_launch<word_plan> words;
+    matrix_launch<fitted_plan> fitted;
     matrix_launch<channel_plan> channels;
     matrix_launch<plane_plan> planes;
     span_launch spans;

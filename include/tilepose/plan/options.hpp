@@ -28,6 +28,7 @@ struct plan_options {
   std::int64_t max_blocks = max_grid_x;  // of one launch. Lowered, it shows on small tensors how huge ones are split
   span_memo* memo = nullptr;             // where to keep plans that are slow to make
   std::int64_t small_workspace_bytes = detail::small_workspace_bytes;  // lowered, small tensors take every method
+  bool is_small_piece = false;  // of a group, and too small to be worth a launch of the span kernel
 
   [[nodiscard]] constexpr const memory_geometry& memory() const { return traits_of(target).memory; }
   [[nodiscard]] constexpr const compute_unit& unit() const { return traits_of(target).unit; }
@@ -38,7 +39,7 @@ struct plan_options {
   }
 };
 
-enum class kernel_kind { tile, word, channel, plane, byte, span, direct };
+enum class kernel_kind { tile, word, fitted, channel, plane, byte, span, direct };
 
 /// A transpose_policy and an edge mode, as data.
 struct tile_spec {
@@ -59,6 +60,7 @@ struct kernel_spec {
   bool moves_bits = false;  // it may take its elements as bytes, or as wider units
   bool needs_coordinates = false;
   bool can_rotate = false;
+  int items = 0;  // for the direct kernel, the most elements of a thread
   tile_spec tile = {};
 };
 

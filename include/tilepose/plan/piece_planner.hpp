@@ -50,19 +50,26 @@ inline bool has_short_places(const move_problem& problem) {
 /// Nothing, for a piece that is better off with a launch of its own. `kernels` are those that pieces can share.
 inline maybe<launch_plan> plan_piece(const move_problem& piece, std::int64_t whole_bytes, const kernel_list& kernels,
                                      plan_options options) {
-  if (size_of(piece, options.aim) == tensor_size::large) return {};
-  const bool is_too_small_for_spans = is_nearly_small(piece, options.aim);
+  options.is_small_piece = is_nearly_small(piece, options.aim);
   const std::int64_t shares = greater(whole_bytes / mean_bytes(piece), 1);
   options.aim.small_bytes = static_cast<int>(options.aim.small_bytes / shares);
   options.aim.large_tile_blocks = static_cast<int>(options.aim.large_tile_blocks / shares);
-  if (is_too_small_for_spans) options.aim.word_row_bytes = 0;
 
   const launch_plan plan = choose_kernel(piece, size_of(piece, options.aim), kernels, options);
   if (plan.is_split()) return {};
   if (kernels.specs[plan.kernel].kind != kernel_kind::direct) return plan;
-  const bool has_long_rows = piece.rank > 0 && piece.axes[0].in_stride == piece.in_bytes && piece.in_bytes >= bank_bytes;
-  const bool suits_direct = is_too_small_for_spans || has_long_rows || picks_elements(piece, options.aim);
-  return suits_direct && has_short_places(piece) ? maybe<launch_plan>(plan) : maybe<launch_plan>();
+  // The direct kernel also gets what would suit a kernel that pieces cannot share.
+  const bool has_wide_rows = piece.rank > 0 && piece.axes[0].in_stride == piece.in_bytes &&
+                             piece.in_bytes >= bank_bytes &&
+                             piece.axes[0].extent * piece.in_bytes >= options.memory().line_bytes / 2;
+  const bool suits = options.is_small_piece || has_wide_rows || picks_elements(piece, options.aim);
+  return suits && has_short_places(piece) ? maybe<launch_plan>(plan) : maybe<launch_plan>();
+}
+
+/// How many blocks of a piece run before the next piece's do. Few let the parts of a sector meet in the cache, and more
+/// keep a large tensor's accesses together.
+inline std::uint32_t slots_per_piece(std::int64_t bytes, const tuning& aim) {
+  return size_of(bytes, aim) == tensor_size::large ? 64 : 8;
 }
 
 }  // namespace detail

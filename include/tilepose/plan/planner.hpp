@@ -4,6 +4,7 @@
 #include "tilepose/plan/channel_planner.hpp"
 #include "tilepose/plan/deal_planner.hpp"
 #include "tilepose/plan/direct_planner.hpp"
+#include "tilepose/plan/fitted_planner.hpp"
 #include "tilepose/plan/overlap_planner.hpp"
 #include "tilepose/plan/span/span_planner.hpp"
 #include "tilepose/plan/tile_planner.hpp"
@@ -67,6 +68,8 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
       return plan_planes(problem, matrices, *few, plane, options);
     }
   }
+  if (options.is_small_piece && suits_fitted_kernel(problem, matrices))
+    return plan_fitted(problem, matrices, find(kernel_kind::fitted), options);
   if (const int word = find(kernel_kind::word); word >= 0 && mean_bytes(problem) <= options.aim.word_bytes) {
     const word_tiling tiling(problem, matrices);
     const kernel_spec& spec = kernels.specs[word];
@@ -79,7 +82,8 @@ inline launch_plan choose_kernel(const move_problem& problem, tensor_size size, 
       suits_spans(problem)) {
     if (const maybe<launch_plan> plan = plan_spans(problem, kernels, options)) return *plan;
   }
-  return plan_direct(problem, find(kernel_kind::direct), options);
+  const int direct = find(kernel_kind::direct);
+  return plan_direct(problem, direct, kernels.specs[direct].items, options);
 }
 
 /// The problem's output is not empty, and `kernels` can move its unit.

@@ -17,8 +17,9 @@ inline bool has_whole_vectors(const move_problem& problem, const matrix_axes& ma
 /// A caller's own policy, which has masked edges, takes any matrices. The library's take those whose rows are whole
 /// vectors.
 inline bool may_take_tiles(const move_problem& problem, const matrix_axes& matrices, const kernel_spec& kernel) {
-  return kernel.tile.edge == edges::masked || (matrices.rows.extent > 1 && matrices.cols.extent > 1 &&
-                                               has_whole_vectors(problem, matrices) && problem.rank <= outer_axes::capacity);
+  return kernel.tile.edge == edges::masked ||
+         (matrices.rows.extent > 1 && matrices.cols.extent > 1 && has_whole_vectors(problem, matrices) &&
+          problem.rank <= outer_axes::capacity);
 }
 
 /// A caller's own policy may give a thread rows that are far apart, and so do the library's for the widest elements.

@@ -107,6 +107,9 @@ TILEPOSE_DEVICE std::int64_t pinned(std::int64_t value) {
   return value;
 }
 
+/// With an index that it knows all lanes share, nvcc reads arguments through a small cache that stalls at each miss.
+TILEPOSE_DEVICE std::uint32_t for_each_lane(std::uint32_t index) { return index + threadIdx.y; }
+
 template <class T>
 TILEPOSE_HOST_DEVICE const T& whole_words(const T& argument) {
   return argument;

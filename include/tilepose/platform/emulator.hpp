@@ -91,6 +91,7 @@ const char* launch_dependent(dim3 grid, dim3 block, std::size_t shared_bytes, st
 }
 
 inline std::int64_t pinned(std::int64_t value) { return value; }
+inline std::uint32_t for_each_lane(std::uint32_t index) { return index; }
 
 template <class T>
 T whole_words(const T& argument) {

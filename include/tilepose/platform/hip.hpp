@@ -60,6 +60,8 @@ inline void allow_dynamic_shared(const void*, std::uint32_t) {}
 
 TILEPOSE_DEVICE std::int64_t pinned(std::int64_t value) { return value; }
 
+TILEPOSE_DEVICE std::uint32_t for_each_lane(std::uint32_t index) { return index; }
+
 /// clang fetches a narrow member of a kernel's arguments with a vector load, which costs a trip to memory.
 template <class T>
 TILEPOSE_HOST_DEVICE T whole_words(const T& argument) {

@@ -14,6 +14,7 @@
 //                                           the same for a kernel that may start early: see kernel/dependent_launch.hpp
 //   detail::allow_dynamic_shared(...)       before a launch whose block has over 48 KiB of shared memory in all
 //   detail::pinned(value)                   the value, computed once, here, and not again in each branch that uses it
+//   detail::for_each_lane(index)            in a 1-D block, the index, fit to search a long list in the arguments
 //   detail::whole_words(argument)           the way to read a small struct of narrow members in the arguments
 //   detail::end_loads(packets)              all their loads are under way before the thread waits for the first
 //   detail::native_vector<8 or 16>          a type that moves in one instruction

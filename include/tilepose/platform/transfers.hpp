@@ -42,7 +42,8 @@ inline const char* allocate_bytes(owned_bytes& owner, std::size_t count, memory_
 
 /// Between any two kinds of memory.
 inline const char* queue_copy(void* to, const void* from, std::size_t bytes, stream_t stream) {
-  return reason_for(TILEPOSE_DETAIL_VENDOR(MemcpyAsync)(to, from, bytes, TILEPOSE_DETAIL_VENDOR(MemcpyDefault), stream));
+  return reason_for(
+      TILEPOSE_DETAIL_VENDOR(MemcpyAsync)(to, from, bytes, TILEPOSE_DETAIL_VENDOR(MemcpyDefault), stream));
 }
 
 inline const char* wait_for(stream_t stream) { return reason_for(TILEPOSE_DETAIL_VENDOR(StreamSynchronize)(stream)); }

@@ -48,8 +48,8 @@ inline ncclResult_t ncclCommUserRank(ncclComm_t ranks, int* rank) {
   return MPI_Comm_rank(*ranks, rank) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
 }
 
-inline ncclResult_t ncclAllGather(const void* mine, void* all, std::size_t count, ncclDataType_t /*type*/, ncclComm_t ranks,
-                                  void* /*stream*/) {
+inline ncclResult_t ncclAllGather(const void* mine, void* all, std::size_t count, ncclDataType_t /*type*/,
+                                  ncclComm_t ranks, void* /*stream*/) {
   MPI_Allgather(mine, static_cast<int>(count), MPI_BYTE, all, static_cast<int>(count), MPI_BYTE, *ranks);
   return ncclSuccess;
 }
@@ -62,7 +62,8 @@ inline ncclResult_t ncclSend(const void* from, std::size_t count, ncclDataType_t
                              void* /*stream*/) {
   return stand_in::post(MPI_Isend, static_cast<const char*>(from), count, peer, ranks);
 }
-inline ncclResult_t ncclRecv(void* to, std::size_t count, ncclDataType_t /*type*/, int peer, ncclComm_t ranks, void* /*stream*/) {
+inline ncclResult_t ncclRecv(void* to, std::size_t count, ncclDataType_t /*type*/, int peer, ncclComm_t ranks,
+                             void* /*stream*/) {
   return stand_in::post(MPI_Irecv, static_cast<char*>(to), count, peer, ranks);
 }
 inline ncclResult_t ncclGroupEnd() {
