@@ -52,6 +52,15 @@ void in_place(const void** calls) {
 }
 template void in_place<1, 2, 3, 4, 8, 16>(const void**);
 
+/// One piece kernel of each kind.
+void pieces(detail::piece_functions* functions) {
+  using namespace detail;
+  functions[0] = piece_functions::of<direct_kernel<move_bits<4>, short_walk, piece_items(4)>>();
+  functions[1] = piece_functions::of<fitted_kernel<8>>();
+  functions[2] = piece_functions::of<word_kernel<move_bits<2>>>();
+  functions[3] = piece_functions::of<plain_tile_kernel<8, tile_size::large>>();
+}
+
 bool operations() {
   return call<std::uint8_t, __half>(normalize_to<__half>{}) && call<float, float16>(scale_to<float16>{}) &&
          call<float, float8_e4m3_fnuz>(scale_to<float8_e4m3_fnuz>{}) && call<float16>(padded(1, 4, 0.0F)) &&

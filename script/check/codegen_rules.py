@@ -5,8 +5,8 @@ from machine_code import Instruction, Kernel
 
 LDS_KIB = {"gfx90a": 64, "gfx942": 64, "gfx950": 160, "gfx1100": 64, "gfx1201": 64, "sm_90": 48}
 FAMILIES = ["tile", "channel", "plane", "word", "byte", "span", "direct", "grouped", "nibble", "gather", "quantize",
-            "square", "whole", "relay", "conversion"]
-WITHOUT_LDS = ["direct", "gather", "relay", "conversion"]
+            "square", "whole", "relay", "piece", "conversion"]
+WITHOUT_LDS = ["direct", "gather", "relay", "piece", "conversion"]
 ARGUMENT_BYTES = 4096
 LEAST_WAVES = 16
 
@@ -103,7 +103,8 @@ def conversion_faults(kernel: Kernel, target: str) -> list[str]:
 
 def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
     should_transpose = target == "gfx950" and asks_for_transposing_reads(kernel)
-    runs_on_gfx942 = target == "gfx942" and not asks_for_transposing_reads(kernel)
+    # The fitted kernel has few waves, but each keeps many loads in flight.
+    needs_waves = target == "gfx942" and not asks_for_transposing_reads(kernel) and "fitted" not in kernel.name
     may_stream = kernel.family in ("tile", "byte", "span", "grouped", "direct", "nibble", "quantize")
     loads_only_vectors = moves_bits(kernel) and kernel.family in ("tile", "byte", "span")
     late_loads = loads_after_a_wait(kernel, False) + loads_after_a_wait(kernel, True)
@@ -113,7 +114,7 @@ def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
     return {
         "waits before it has issued all its loads": late_loads > second_tile and not has_several_ways_to_load,
         "merges arithmetic into a conversion, which turns -0 into +0": kernel.count(r"v_(fma|mad)_mix(lo|hi).*") > 0,
-        f"keeps fewer than {LEAST_WAVES} waves on a unit": runs_on_gfx942 and waves_on_gfx942(kernel) < LEAST_WAVES,
+        f"keeps fewer than {LEAST_WAVES} waves on a unit": needs_waves and waves_on_gfx942(kernel) < LEAST_WAVES,
         f"takes over {ARGUMENT_BYTES} bytes of arguments": kernel.argument_bytes > ARGUMENT_BYTES,
         "fetches a narrow argument with a vector load": loads_only_vectors and any(
             re.match(NARROW_LOAD, each.mnemonic) and not each.in_loop for each in kernel.instructions),
@@ -129,7 +130,9 @@ def amd_faults(kernel: Kernel, target: str) -> dict[str, bool]:
 
 def nvidia_faults(kernel: Kernel) -> dict[str, bool]:
     is_launched = kernel.family != "conversion"
+    order = [each.mnemonic for each in kernel.instructions if re.match(r"ld\.global|griddep.*wait", each.mnemonic)]
     return {
+        "loads before its wait": is_launched and bool(order) and order[0].startswith("ld"),
         "does not wait for the kernel before": is_launched and kernel.count(r"griddepcontrol\.wait") == 0,
         "has a read-only load, which may pass the wait": is_launched and kernel.count(r"ld\.global\.nc.*") > 0,
     }

@@ -1,4 +1,6 @@
+#include <complex>
 #include <tilepose/distributed/mpi.hpp>
+#include <tilepose/host/device_buffer.hpp>
 
 #include "distributed/piece_kernels.hpp"
 #include "engine.hpp"
@@ -48,6 +50,31 @@ TEST(Mpi, TakesAnyCommunicatorAndLeavesItsMessagesAlone) {
   MPI_Cancel(&waiting);
   MPI_Wait(&waiting, MPI_STATUS_IGNORE);
   MPI_Comm_free(&half);
+}
+
+TEST(Mpi, AsDocumented) {
+  int rank = 0, ranks = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  const int nz = 5, ny = 7, nx = 11, p = ranks % 2 == 0 ? 2 : 1, q = ranks / p;
+  const scenario all{{nz, ny, nx}, 8, pencils({nz, ny, nx}, {p, q, 1}), pencils({nz, ny, nx}, {p, 1, q}, {0, 2, 1})};
+  const bytes whole = random_bytes(8 * product(all.extents), 1);
+  const box_memory x_pencil(all, all.held[rank], whole, guarded_buffer::role::input);
+  const box_memory y_pencil(all, all.wanted[rank], whole, guarded_buffer::role::output);
+  void *in = x_pencil.data(), *out = y_pencil.data();
+  tilepose::stream_t stream = nullptr;
+  // [snippet mpi]
+  // #include <tilepose/distributed/mpi.hpp>. A field [z][y][x] on p x q ranks goes from x-pencils to y-pencils.
+  using namespace tilepose::distributed;
+  const box held = pencil({nz, ny, nx}, {p, q, 1}, rank);
+  const box wanted = pencil({nz, ny, nx}, {p, 1, q}, rank, {0, 2, 1});  // stored as [z][x][y]
+  mpi_redistribution move;
+  tilepose::status s = move.set_up(MPI_COMM_WORLD, {nz, ny, nx}, sizeof(std::complex<float>), held, wanted);
+  tilepose::device_buffer<char> workspace(move.workspace_bytes());  // or any other device memory
+  if (s.ok()) s = move.run(in, out, workspace.data(), workspace.size(), stream);
+  // [end]
+  EXPECT_TRUE(s.ok());
+  EXPECT_TRUE(y_pencil.is_right());
 }
 
 TEST(Mpi, OneRanksBadBufferIsEveryRanksError) {

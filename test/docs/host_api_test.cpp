@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "distributed/piece_kernels.hpp"
 #include "tilepose/host/device_buffer.hpp"
 #include "tilepose/operations.hpp"
 #include "tilepose/tilepose.hpp"
@@ -175,6 +176,18 @@ TEST_F(documented, blocked) {
   tilepose::status s = tilepose::convert_to_blocked(in, out, {n, c, h, w}, x, 0.0F, stream);
   // [end]
   expect_output(s, {0, 4, 1, 5, 2, 6, 3, 7, 8, 0, 9, 0, 10, 0, 11, 0});
+}
+
+TEST_F(documented, grouped_permute) {
+  // [snippet grouped_permute]
+  // A 2 x 5 matrix is cut into 3 columns and 2. The first piece is transposed, and the second copied.
+  const std::vector<tilepose::permute_job<float>> jobs{
+      {{in, {2, 3}, {5, 1}}, {out, {3, 2}, {2, 1}}, {1, 0}},  // in, out, axes
+      {{in + 3, {2, 2}, {5, 1}}, {out + 6, {2, 2}, {2, 1}}, {0, 1}},
+  };
+  tilepose::status s = tilepose::grouped_permute(jobs, stream);
+  // [end]
+  expect_output(s, {0, 5, 1, 6, 2, 7, 3, 4, 8, 9});
 }
 
 TEST_F(documented, in_place) {

@@ -52,7 +52,10 @@ class Rules(unittest.TestCase):
         self.assertIn("lacks its transposing reads", faults(SOUND, "gfx950", "tile_kernel<(pipeline)1>"))
         self.assertIn("has transposing reads", faults([*SOUND, "ds_read_b64_tr_b8"], name="tile_kernel<(pipeline)1>"))
         early = Kernel("direct_kernel<", [Instruction("ld.global.nc.u32")])
-        self.assertEqual(len(faults_of(early, "sm_90")), 2)
+        self.assertEqual(len(faults_of(early, "sm_90")), 3)
+        load, wait = Instruction("ld.global.u32"), Instruction("griddepcontrol.wait")
+        self.assertEqual(faults_of(Kernel("direct_kernel<", [load, wait]), "sm_90"), ["loads before its wait"])
+        self.assertEqual(faults_of(Kernel("direct_kernel<", [wait, load]), "sm_90"), [])
 
     def test_accesses_that_were_merged(self) -> None:
         self.assertIn("non-temporal loads", faults([LOAD, *REST]))

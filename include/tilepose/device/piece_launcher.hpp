@@ -26,9 +26,10 @@ class piece_launcher {
       return run_problem(problem, tables_.alone, on, options_);
     }
     piece_record record;
-    tables_.shared.functions[plan->kernel].record(*plan, on, record);
+    const piece_functions& functions = tables_.shared.functions[plan->kernel];
+    functions.record(*plan, on, record);
     group& open = group_for(plan->kernel, record.size);
-    if (!open.takes(plan->kernel, record.size) || open.pieces.is_full()) {
+    if (!open.takes(plan->kernel, record.size) || open.pieces.is_full(functions.room)) {
       if (status launched = launch(open); !launched.ok()) return launched;
       open.start(plan->kernel, record.size);
     }
@@ -51,6 +52,7 @@ class piece_launcher {
     std::int64_t bytes;
     byte_range input;
     piece_list pieces;
+    std::uint64_t records[piece_list::most_words];
 
     [[nodiscard]] bool takes(int number, std::uint32_t record_words) const {
       return kernel == number && pieces.record_words == record_words;
@@ -66,7 +68,7 @@ class piece_launcher {
 
     void add(const piece_record& record, std::uint32_t own_blocks, const byte_range& own_input,
              std::int64_t own_bytes) {
-      __builtin_memcpy(pieces.records + std::size_t{pieces.count} * record.size, record.words,
+      __builtin_memcpy(records + std::size_t{pieces.count} * record.size, record.words,
                        record.size * sizeof record.words[0]);
       pieces.entries[pieces.count++] = own_blocks;
       blocks += own_blocks;
@@ -92,7 +94,7 @@ class piece_launcher {
     const std::uint32_t slots = open.pieces.deal_slots(rounds);
     const bool is_dense = open.input.end - open.input.begin < static_cast<std::uintptr_t>(2 * open.bytes);
     const tile_work work{rounds, slots, 1, reinterpret_cast<const void*>(open.input.begin), open.bytes, is_dense};
-    const status launched = tables_.shared.functions[open.kernel].launch(open.pieces, work, options_);
+    const status launched = tables_.shared.functions[open.kernel].launch(open.pieces, open.records, work, options_);
     if (options_.description != nullptr) append(options_.description->last, name_of(shared_.specs[open.kernel].kind));
     return launched;
   }

@@ -66,13 +66,15 @@ struct piece_record {
 
 struct piece_functions {
   void (*record)(const launch_plan& plan, const operands& on, piece_record& record);
-  status (*launch)(const piece_list& pieces, const tile_work& work, const call_options& options);
+  std::uint32_t room;
+  status (*launch)(const piece_list& pieces, const std::uint64_t* records, const tile_work& work,
+                   const call_options& options);
 
   template <class Kernel>
   static constexpr piece_functions of() {
-    static_assert(sizeof(Kernel) <= sizeof piece_record::words && alignof(Kernel) <= alignof(piece_list));
-    static_assert(sizeof(launch_turn) + sizeof(piece_kernel<Kernel>) == max_argument_bytes);
-    return {record_of<Kernel>, launch_all<Kernel>};
+    static_assert(sizeof(Kernel) <= sizeof piece_record::words && alignof(Kernel) <= alignof(std::uint64_t));
+    static_assert(sizeof(launch_turn) + sizeof(piece_kernel<Kernel>) <= max_argument_bytes);
+    return {record_of<Kernel>, room_for_records<Kernel>, launch_all<Kernel>};
   }
 
  private:
@@ -85,8 +87,12 @@ struct piece_functions {
   }
 
   template <class Kernel>
-  static status launch_all(const piece_list& pieces, const tile_work& work, const call_options& options) {
-    return launch_tiles(piece_kernel<Kernel>{{}, pieces}, work, options);
+  static status launch_all(const piece_list& pieces, const std::uint64_t* records, const tile_work& work,
+                           const call_options& options) {
+    piece_kernel<Kernel> kernel;
+    kernel.pieces = pieces;
+    __builtin_memcpy(kernel.records, records, sizeof *records * pieces.count * pieces.record_words);
+    return launch_tiles(kernel, work, options);
   }
 };
 

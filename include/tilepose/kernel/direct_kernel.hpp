@@ -48,6 +48,7 @@ struct direct_kernel {
   using wrapping = std::make_unsigned_t<offset>;  // the places of padding and of idle threads may be out of range
   static constexpr int threads = direct_threads;
   static constexpr int items = Items;
+  static constexpr bool has_few_items = items <= direct_items(1);
 
   const unsigned char* in;
   unsigned char* out;
@@ -69,7 +70,7 @@ struct direct_kernel {
     TILEPOSE_DETAIL_UNROLL
     for (int i = 0; i < items; ++i) {
       from[i] = item_at(at.in, i, plan.items.in_step);
-      if constexpr (items <= direct_items(1)) {  // for more, this would cost too many registers and instructions
+      if constexpr (has_few_items) {  // for more, this would cost too many registers and instructions
         from[i] = pinned(from[i]);
         values[i] = {};
       }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "tilepose/kernel/tile_grid.hpp"
+#include "tilepose/kernel/tile_kernel.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
@@ -17,16 +18,17 @@ struct piece_list {
   static constexpr int capacity = 35;
   static constexpr std::uint32_t most_blocks = 0xffff;  // of one piece
   static constexpr std::uint32_t slot_shift = 16;
-  static constexpr int room = 487;  // all that the arguments leave
+  static constexpr int most_words = 487;  // of records: all that the arguments leave
 
   std::uint32_t count;
   /// A record is a kernel object, cut off after the last axis that its walk uses.
   std::uint32_t record_words;
   /// A piece's first slot, above the number of its blocks. One more entry ends the last piece's slots.
   std::uint32_t entries[capacity + 1];
-  std::uint64_t records[room];
 
-  [[nodiscard]] bool is_full() const { return count == capacity || (count + 1) * record_words > room; }
+  [[nodiscard]] bool is_full(std::uint32_t room) const {
+    return count == capacity || (count + 1) * record_words > room;
+  }
 
   /// Gives the pieces their slots, once each entry holds its blocks. Returns how many a round has.
   std::uint32_t deal_slots(std::uint32_t rounds) {
@@ -63,6 +65,12 @@ class piece_turn : public launch_turn {
   std::uint32_t block_;
 };
 
+template <class Kernel>
+inline constexpr int room_for_records = piece_list::most_words;
+/// The tile API reads blockDim, which on AMD adds 256 bytes to the arguments.
+template <class T, class Policy, edges Edges>
+inline constexpr int room_for_records<tile_kernel<T, Policy, Edges>> = piece_list::most_words - 32;
+
 /// `Kernel` moves bits, so it reads nothing that lies after its walk.
 template <class Kernel>
 struct piece_kernel {
@@ -72,6 +80,7 @@ struct piece_kernel {
 
   tile_grid grid;  // a matrix is a round, and its tiles are the slots
   piece_list pieces;
+  std::uint64_t records[room_for_records<Kernel>];
 
   TILEPOSE_DEVICE void operator()(const launch_turn& turn) const { move(turn); }
   template <class Storage>
@@ -88,7 +97,7 @@ struct piece_kernel {
     const std::uint32_t block = place.matrix * (pieces.first_slot(piece + 1) - first) + place.i - first;
     // A grid in which no block waits would not hold up the kernel after it, and a launch may have only idle ones.
     if (block >= (pieces.entries[piece] & piece_list::most_blocks)) return wait_for_earlier_kernels();
-    const auto& kernel = *reinterpret_cast<const Kernel*>(pieces.records + piece * pieces.record_words);
+    const auto& kernel = *reinterpret_cast<const Kernel*>(records + piece * pieces.record_words);
     kernel(shared..., piece_turn(turn, block));
   }
 };
