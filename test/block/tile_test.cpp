@@ -14,6 +14,14 @@
 
 namespace {
 
+/// Only the library can ask for non-temporal accesses.
+template <class View, class = void>
+constexpr bool loads_with_braces = false;
+template <class View>
+constexpr bool loads_with_braces<View, std::void_t<decltype(std::declval<View>().load(0, 0, {true, true}))>> = true;
+static_assert(!loads_with_braces<tilepose::tile_view<
+                  float, tilepose::transpose_policy<tilepose::block_tile<32, 32>, tilepose::thread_tile<4, 4>>>>);
+
 using namespace tilepose;
 using tile_checks::on_each_target;
 using tile_checks::shape;

@@ -70,6 +70,8 @@ status misuse([[maybe_unused]] const float* in, [[maybe_unused]] float* out, [[m
 #elif defined(BUFFER_OF_STRINGS)          // device_buffer needs a trivially copyable element type
   const device_buffer<std::string> buffer(1);
   return {};
+#elif defined(POLICY_FOR_4BIT)            // batched_transpose_4bit takes no template argument
+  return batched_transpose_4bit<transpose_policy<block_tile<64, 64>, thread_tile<4, 4> > >(in, out, {1, 2, 2});
 #elif defined(TENSOR_OF_BOOL)             // host_tensor cannot hold bool
   const host_tensor<bool> tensor({2, 3});
   return {};

@@ -30,7 +30,7 @@ scale_layout layout_of(const quantize_output& out) {
   if (out.order == scale_order::cublas_tiles) return scale_layout::cublas_tiles();
   if (out.order == scale_order::gfx950_preshuffle) return scale_layout::gfx950_preshuffle();
   if (out.order == scale_order::strided) return scale_layout::strided(out.strides[0], out.strides[1], out.strides[2]);
-  return {static_cast<scale_layout::order>(out.order)};
+  return {};
 }
 
 template <class In, class Recipe>
@@ -85,8 +85,8 @@ struct typed_case {
             sizeof(In),
             scale_bytes,
             2 / quantized<Recipe>::data_count(1, 1, 2),
-            Recipe::block_rows,
-            Recipe::block_cols,
+            detail::block_rows_of<Recipe>,
+            detail::block_cols_of<Recipe>,
             set_input,
             scale_count,
             call,

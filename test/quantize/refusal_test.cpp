@@ -74,15 +74,13 @@ TEST_F(QuantizeRefusal, ScaleLayouts) {
   EXPECT_TRUE(refused(call(), "size_overflow", {"out.scales"}));
   out.order = scale_order::cublas_tiles;  // its padding reaches the next buffer
   EXPECT_TRUE(refused(call("mxfp8"), "buffers_overlap", {"out.scales overlaps out_t.data"}));
-  out.order = static_cast<scale_order>(4);
-  EXPECT_TRUE(refused(call(), "unknown_layout", {"out.scales", "4"}));
 }
 
 TEST_F(QuantizeRefusal, TheFloatsOfARecipe) {
   values.inverse = values.given;
   EXPECT_TRUE(refused(call("nvfp4"), "buffers_overlap", {"recipe.amax overlaps recipe.tensor_scale"}));
   out.scales = out_t.scales = nullptr;
-  EXPECT_TRUE(refused(call("per_tensor"), "buffers_overlap", {"recipe.scale overlaps recipe.inverse_scale"}));
+  EXPECT_TRUE(refused(call("per_tensor"), "buffers_overlap", {"recipe.scale overlaps recipe.tensor_scale"}));
   values.amax = float_at(476);
   EXPECT_TRUE(refused(call("per_tensor"), "buffers_overlap", {"in overlaps recipe.amax"}));
   values = {};

@@ -59,6 +59,17 @@ struct reduction_layout {
   TILEPOSE_DEVICE static bool owns_result_in(int turn) {
     return thread_rank() % team == 0 && ((turn + 1) * Map::threads <= results * team || result_in(turn) < results);
   }
+
+  /// Calls body(turn, row, col) for each result that this thread owns.
+  template <class Body>
+  TILEPOSE_DEVICE static void each_owned(Body body) {
+    TILEPOSE_DETAIL_UNROLL
+    for (int turn = 0; turn < results_per_thread; ++turn) {
+      const unsigned result = result_in(turn);
+      if (owns_result_in(turn))
+        body(turn, static_cast<int>(result / results_across), static_cast<int>(result % results_across));
+    }
+  }
 };
 
 template <class Value, class Layout>
@@ -81,14 +92,14 @@ struct reduced_tile {
   /// Calls visitor(value, row, col) for each result that this thread owns.
   template <class Visitor>
   TILEPOSE_DEVICE void visit(Visitor visitor) const {
-    each_owned([&](int turn, int row, int col) { visitor(from_packet<T>(values[turn]), row, col); });
+    Layout::each_owned([&](int turn, int row, int col) { visitor(from_packet<T>(values[turn]), row, col); });
   }
 
   /// The results of function(value, row, col), converted to `To`.
   template <class To = T, class Function>
   [[nodiscard]] TILEPOSE_DEVICE reduced_tile<To, Layout> map(Function function) const {
     reduced_tile<To, Layout> result{};
-    each_owned([&](int turn, int row, int col) {
+    Layout::each_owned([&](int turn, int row, int col) {
       result.values[turn] = to_packet(cast_result<To>(function(from_packet<T>(values[turn]), row, col)));
     });
     return result;
@@ -103,35 +114,26 @@ struct reduced_tile {
     });
     __syncthreads();
     packet<sizeof(T)> cell[Layout::map::patch_cols];
-    return mapped_tile<T, typename Layout::map>::made_of([&](int v, int i, int row, int col) {
+    return detail::tile_made_of<T, typename Layout::map>([&](int v, int i, int row, int col) {
       if (v % Layout::cell_rows == 0 && i % Layout::cell_cols == 0) {
         cell[i / Layout::cell_cols] = load_shared<sizeof(T)>(shared.results + Layout::result_at(row, col));
       }
       return from_packet<T>(cell[i / Layout::cell_cols]);
     });
   }
-
-  /// For the library: calls visitor(value, first, below) for each owned result, which is `below` rows under this
-  /// thread's first. That is a constant, and shares no bit with `first.row`.
-  template <class Visitor>
-  TILEPOSE_DEVICE void visit_from_first(Visitor visitor) const {
-    constexpr int per_turn = Layout::map::threads / Layout::team;
-    static_assert(is_power_of_two(per_turn) && per_turn % cols == 0);
-    const unsigned result = Layout::result_in(0);
-    const position first{static_cast<int>(result / cols), static_cast<int>(result % cols)};
-    each_owned([&](int turn, int, int) { visitor(from_packet<T>(values[turn]), first, turn * per_turn / cols); });
-  }
-
- private:
-  template <class Body>
-  TILEPOSE_DEVICE static void each_owned(Body body) {
-    TILEPOSE_DETAIL_UNROLL
-    for (int turn = 0; turn < Layout::results_per_thread; ++turn) {
-      const unsigned result = Layout::result_in(turn);
-      if (Layout::owns_result_in(turn)) body(turn, static_cast<int>(result / cols), static_cast<int>(result % cols));
-    }
-  }
 };
+
+/// Calls visitor(value, first, below) for each owned result, which is `below` rows under this thread's first. That is a
+/// constant, and shares no bit with `first.row`.
+template <class T, class Layout, class Visitor>
+TILEPOSE_DEVICE void visit_from_first(const reduced_tile<T, Layout>& tile, Visitor visitor) {
+  constexpr int per_turn = Layout::map::threads / Layout::team, cols = Layout::results_across;
+  static_assert(is_power_of_two(per_turn) && per_turn % cols == 0);
+  const unsigned result = Layout::result_in(0);
+  const position first{static_cast<int>(result / cols), static_cast<int>(result % cols)};
+  Layout::each_owned(
+      [&](int turn, int, int) { visitor(from_packet<T>(tile.values[turn]), first, turn * per_turn / cols); });
+}
 
 /// Converts the elements to `Value`, and joins those of each block with combine(a, b), which is associative and
 /// commutative. The order is the same in every run.
@@ -147,14 +149,14 @@ TILEPOSE_DEVICE reduced_tile<Value, Layout> reduce_blocks(const mapped_tile<T, M
     return to_packet(cast_result<Value>(combine(from_packet<Value>(a), from_packet<Value>(b))));
   };
 
-  tile.each_vector([&](int v, int row, int col) {
+  detail::each_vector<Map>([&](int v, int row, int col) {
     if (v % Layout::cell_rows != 0) return;
     TILEPOSE_DETAIL_UNROLL
     for (int first = 0; first < Map::patch_cols; first += Layout::cell_cols) {
       bits cell{};
       TILEPOSE_DETAIL_UNROLL
       for (int n = 0; n < Layout::cell_rows * Layout::cell_cols; ++n) {
-        const T element = tile.element(v + n / Layout::cell_cols, first + n % Layout::cell_cols);
+        const T element = detail::element_of(tile, v + n / Layout::cell_cols, first + n % Layout::cell_cols);
         const bits value = to_packet(cast_result<Value>(element));
         cell = n == 0 ? value : joined(cell, value);
       }

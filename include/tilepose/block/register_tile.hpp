@@ -7,6 +7,36 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
+template <class T, class Map>
+struct mapped_tile;
+
+/// Calls body(v, row, col) with the place of the first element of each of this thread's vectors.
+template <class Map, class Body>
+TILEPOSE_DEVICE void each_vector(Body body) {
+  const position origin = Map::thread_origin(thread_rank());
+  TILEPOSE_DETAIL_UNROLL
+  for (int v = 0; v < Map::vectors; ++v) {
+    const position offset = Map::vector_offset(v);
+    body(v, origin.row + offset.row, origin.col + offset.col);
+  }
+}
+
+/// Element `i` of this thread's vector `v`.
+template <class T, class Map>
+TILEPOSE_DEVICE T element_of(const mapped_tile<T, Map>& tile, int v, int i) {
+  return from_packet<T>(get_part<sizeof(T)>(tile.vectors[v], i));
+}
+
+/// The tile of value_of(v, i, row, col).
+template <class T, class Map, class ValueOf>
+TILEPOSE_DEVICE mapped_tile<T, Map> tile_made_of(ValueOf value_of) {
+  mapped_tile<T, Map> result{};
+  each_vector<Map>([&](int v, int row, int col) {
+    result.vectors[v] = cast_vector<T, Map::patch_cols>([&](int i) { return value_of(v, i, row, col + i); });
+  });
+  return result;
+}
+
 /// Each thread's object is its own part of the tile. Rows and columns count from the tile's corner. A conversion keeps
 /// the map, so each element stays with its thread, and only the vectors' bytes change.
 template <class T, class Map>
@@ -23,17 +53,17 @@ struct mapped_tile {
   /// Calls visitor(value, row, col) for each element of this thread.
   template <class Visitor>
   TILEPOSE_DEVICE void visit(Visitor visitor) const {
-    each_vector([&](int v, int row, int col) {
+    detail::each_vector<Map>([&](int v, int row, int col) {
       TILEPOSE_DETAIL_UNROLL
-      for (int i = 0; i < Map::patch_cols; ++i) visitor(element(v, i), row, col + i);
+      for (int i = 0; i < Map::patch_cols; ++i) visitor(detail::element_of(*this, v, i), row, col + i);
     });
   }
 
   /// The tile of function(value, row, col), converted to `To`.
   template <class To = T, class Function>
   [[nodiscard]] TILEPOSE_DEVICE mapped_tile<To, Map> map(Function function) const {
-    return mapped_tile<To, Map>::made_of(
-        [&](int v, int i, int row, int col) { return function(element(v, i), row, col); });
+    return detail::tile_made_of<To, Map>(
+        [&](int v, int i, int row, int col) { return function(detail::element_of(*this, v, i), row, col); });
   }
 
   /// The tile of function(value, the other's value), converted to `To`.
@@ -43,8 +73,9 @@ struct mapped_tile {
     static_assert(
         std::is_same_v<Map, OtherMap>,
         "tilepose: zip needs tiles that lie alike over the threads: of one policy, and loaded with one element size");
-    return mapped_tile<To, Map>::made_of(
-        [&](int v, int i, int, int) { return function(element(v, i), other.element(v, i)); });
+    return detail::tile_made_of<To, Map>([&](int v, int i, int, int) {
+      return function(detail::element_of(*this, v, i), detail::element_of(other, v, i));
+    });
   }
 
   /// One result for each block of a reduce_storage. See block_reduce.hpp.
@@ -56,34 +87,7 @@ struct mapped_tile {
   /// The tile of function(row, col), converted to T.
   template <class Function>
   TILEPOSE_DEVICE static mapped_tile generate(Function function) {
-    return made_of([&](int, int, int row, int col) { return function(row, col); });
-  }
-
-  // The rest is for the library. It speaks of element `i` of this thread's vector `v`.
-
-  [[nodiscard]] TILEPOSE_DEVICE T element(int v, int i) const {
-    return from_packet<T>(get_part<sizeof(T)>(vectors[v], i));
-  }
-
-  /// The tile of value_of(v, i, row, col).
-  template <class ValueOf>
-  TILEPOSE_DEVICE static mapped_tile made_of(ValueOf value_of) {
-    mapped_tile result{};
-    each_vector([&](int v, int row, int col) {
-      result.vectors[v] = cast_vector<T, Map::patch_cols>([&](int i) { return value_of(v, i, row, col + i); });
-    });
-    return result;
-  }
-
-  /// Calls body(v, row, col) with the place of each vector's first element.
-  template <class Body>
-  TILEPOSE_DEVICE static void each_vector(Body body) {
-    const position origin = Map::thread_origin(thread_rank());
-    TILEPOSE_DETAIL_UNROLL
-    for (int v = 0; v < Map::vectors; ++v) {
-      const position offset = Map::vector_offset(v);
-      body(v, origin.row + offset.row, origin.col + offset.col);
-    }
+    return detail::tile_made_of<T, Map>([&](int, int, int row, int col) { return function(row, col); });
   }
 };
 

@@ -45,32 +45,34 @@ class tile_view {
     return {blockIdx.x % down, blockIdx.x / down};
   }
 
+  /// `streams`, here and in store, is for the library: at most one detail::streaming, which only its name can give.
+  template <class... Streams>
   [[nodiscard]] TILEPOSE_DEVICE register_tile<element, Policy> load(std::int64_t i, std::int64_t j,
-                                                                    detail::streaming streams = {}) const {
+                                                                    Streams... streams) const {
     const window<detail::thread_map<sizeof(T), Policy>> at(matrix_, i, j);
     register_tile<element, Policy> tile{};
     if (Edges != edges::masked || at.is_aligned()) {
-      at.load_whole(tile.vectors, streams);
+      at.load_whole(tile.vectors, streams...);
     } else if constexpr (Edges == edges::masked) {
       at.load_unaligned(tile.vectors);
     }
     return tile;
   }
 
-  template <class Map>
+  template <class Map, class... Streams>
   TILEPOSE_DEVICE void store(std::int64_t i, std::int64_t j, const detail::mapped_tile<element, Map>& tile,
-                             detail::streaming streams = {}) const {
+                             Streams... streams) const {
     static_assert(!std::is_const_v<T>, "tilepose: store needs a view of a matrix that is not const");
     static_assert(Map::rows == Policy::rows && Map::cols == Policy::cols,
                   "tilepose: this tile has another shape than the view's; view the output with policy::transposed");
     constexpr int accesses = sizeof(T) * Map::patch_cols / detail::widest_access;
     if constexpr (accesses > 1) {  // the tile was mapped to a larger type
       store(i, j, detail::reinterpret_bits<detail::mapped_tile<element, detail::split_map<Map, accesses>>>(tile),
-            streams);
+            streams...);
     } else {
       const window<Map> at(matrix_, i, j);
       if (Edges != edges::masked || at.is_aligned()) {
-        at.store_whole(tile.vectors, streams);
+        at.store_whole(tile.vectors, streams...);
       } else if constexpr (Edges == edges::masked) {
         at.store_unaligned(tile.vectors);
       }

@@ -10,12 +10,9 @@ TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
 /// Shifting takes more registers than the vectors do, and aligned tiles would pay for them too. So it goes in a rolled
-/// loop, so many vectors at a time, unless the policy has a member of this name.
-template <class Policy, class = void>
-inline constexpr int shifted_together = 4;
+/// loop, so many vectors at a time, unless this is specialised for the policy.
 template <class Policy>
-inline constexpr int shifted_together<Policy, std::void_t<decltype(Policy::shifted_together)>> =
-    Policy::shifted_together;
+inline constexpr int shifted_together = 4;
 
 /// Each question that it answers has the same answer in the whole block. Unless `Clipped`, the tile lies inside.
 template <class T, class Map, bool Clipped, int Batch>
@@ -47,12 +44,12 @@ class tile_window {
     return (address_of(matrix_.data) | pitch_ | cols_ * size) % vector_bytes == 0;
   }
 
-  TILEPOSE_DEVICE void load_whole(vectors& tile, streaming streams) const {
+  TILEPOSE_DEVICE void load_whole(vectors& tile, streaming streams = {}) const {
     load_together(tile, streams, [&](streaming how) TILEPOSE_DETAIL_INLINED {
       each_inside([&](int v, byte* at) { tile[v] = load_packet<vector_bytes>(at, how); });
     });
   }
-  TILEPOSE_DEVICE void store_whole(const vectors& tile, streaming streams) const {
+  TILEPOSE_DEVICE void store_whole(const vectors& tile, streaming streams = {}) const {
     each_inside([&](int v, byte* at) { store_packet(at, tile[v], streams); });
   }
 

@@ -26,10 +26,6 @@ class buffer_set {
     buffers_[count_++] = buffer;
   }
 
-  void refuse(const status& fault) {
-    if (verdict_.ok()) verdict_ = fault;
-  }
-
   [[nodiscard]] const status& verdict() const { return verdict_; }
 
  private:

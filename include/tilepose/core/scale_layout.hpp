@@ -5,8 +5,12 @@
 
 TILEPOSE_NAMESPACE_BEGIN
 
-/// A matrix has one scale for each block: so many rows of them, and so many blocks along a row. `{}` is row-major.
-struct scale_layout {
+class scale_layout;
+
+namespace detail {
+
+/// What a scale_layout holds.
+struct scale_form {
   enum class order {
     row_major,
     strided,            // by the three strides, which count scales. What lies between them stays as it is
@@ -17,19 +21,39 @@ struct scale_layout {
   order kind = order::row_major;
   std::int64_t matrix_stride = 0, row_stride = 0, block_stride = 0;
 
-  static constexpr scale_layout strided(std::int64_t matrices, std::int64_t rows, std::int64_t blocks) {
-    return {order::strided, matrices, rows, blocks};
+  static constexpr scale_form of(const scale_layout& layout);
+};
+
+}  // namespace detail
+
+/// A matrix has one scale for each block: so many rows of them, and so many blocks along a row. `{}` is row-major.
+class scale_layout {
+ public:
+  scale_layout() = default;
+
+  static constexpr scale_layout strided(std::int64_t matrix_stride, std::int64_t row_stride,
+                                        std::int64_t block_stride) {
+    return scale_layout(form{form::order::strided, matrix_stride, row_stride, block_stride});
   }
-  static constexpr scale_layout cublas_tiles() { return {order::cublas_tiles}; }
-  static constexpr scale_layout gfx950_preshuffle() { return {order::gfx950_preshuffle}; }
+  static constexpr scale_layout cublas_tiles() { return scale_layout(form{form::order::cublas_tiles}); }
+  static constexpr scale_layout gfx950_preshuffle() { return scale_layout(form{form::order::gfx950_preshuffle}); }
+
+ private:
+  using form = detail::scale_form;
+  friend form;
+  constexpr explicit scale_layout(const form& given) : form_(given) {}
+
+  form form_;
 };
 
 namespace detail {
 
+constexpr scale_form scale_form::of(const scale_layout& layout) { return layout.form_; }
+
 /// A layout, applied to a number of scales. Every layout gives a step to each of the same few digits of the row and of
 /// the block, so a kernel need not know which it is.
 struct scale_places {
-  scale_layout layout;  // a tiled one has the strides of its padded extents, as if it were row-major
+  scale_form layout;  // a tiled one has the strides of its padded extents, as if it were row-major
   std::int64_t rows = 0, blocks = 0;
   std::int64_t padded_rows = 0, padded_blocks = 0;
 
@@ -40,12 +64,13 @@ struct scale_places {
   } steps = {};
   bool has_dense_rows = false;
 
-  static constexpr scale_places of(scale_layout layout, std::int64_t rows, std::int64_t blocks) {
-    const bool cublas = layout.kind == scale_layout::order::cublas_tiles;
-    const bool gfx950 = layout.kind == scale_layout::order::gfx950_preshuffle;
+  static constexpr scale_places of(const scale_layout& given, std::int64_t rows, std::int64_t blocks) {
+    scale_form layout = scale_form::of(given);
+    const bool cublas = layout.kind == scale_form::order::cublas_tiles;
+    const bool gfx950 = layout.kind == scale_form::order::gfx950_preshuffle;
     const std::int64_t all_rows = round_up(rows, cublas ? 128 : gfx950 ? 256 : 1);
     const std::int64_t all_blocks = round_up(blocks, cublas ? 4 : gfx950 ? 8 : 1);
-    if (layout.kind != scale_layout::order::strided) layout = {layout.kind, all_rows * all_blocks, all_blocks, 1};
+    if (layout.kind != scale_form::order::strided) layout = {layout.kind, all_rows * all_blocks, all_blocks, 1};
     const std::uint64_t row = layout.row_stride;
     const std::uint64_t block = layout.block_stride;
     const digit_steps steps = cublas   ? digit_steps{16, 256, 4, 128 * row, 1, 512, 1024}

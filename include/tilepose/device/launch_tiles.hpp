@@ -1,9 +1,9 @@
 // Launching a kernel that needs no plan, only a tile_grid.
 #pragma once
 
-#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/device/dispatch.hpp"
 #include "tilepose/kernel/tile_grid.hpp"
+#include "tilepose/plan/overlap_planner.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
@@ -40,10 +40,9 @@ status launch_tiles(Kernel kernel, const tile_work& work, const call_options& op
     if (shared_bytes > max_shared_bytes) {  // all of it, so that one host thread cannot lower another's limit
       allow_dynamic_shared(entry_of<Kernel>(), largest_shared_bytes(options.planning.target));
     }
-    const early_start early{static_cast<const unsigned char*>(work.input),
-                            static_cast<std::uint32_t>(lesser(work.input_bytes, work.is_dense ? aim.early_bytes : 0)) /
-                                early_start::line_bytes,
-                            blocks - lesser(blocks, aim.signalling_threads / threads)};
+    const overlap_plan overlap = plan_early_start(work.is_dense ? work.input_bytes : 0, blocks, threads, aim);
+    const early_start early{static_cast<const unsigned char*>(work.input), overlap.early_lines,
+                            overlap.first_signalling_block};
     const launch_turn turn = launch_turn::of(early, plan_deal(blocks, threads, size_of(work.input_bytes, aim), aim));
     kernel.grid.first = static_cast<std::uint32_t>(first);
     const char* error =

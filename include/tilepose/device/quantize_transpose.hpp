@@ -35,10 +35,10 @@ inline status shape_quantize_input(const index_list& extents, const index_list* 
 // The floats of a recipe. The result says whether the recipe has work to do without an output.
 template <class Element>
 bool add_floats(buffer_set& all, const recipe::per_tensor<Element>& given, bool has_output) {
-  if (given.scale != nullptr || has_output || given.inverse_scale != nullptr)
+  if (given.scale != nullptr || has_output || given.tensor_scale != nullptr)
     all.add(named_buffer{"recipe.scale", given.scale, 4, false});
   if (given.amax != nullptr) all.add(named_buffer{"recipe.amax", given.amax, 4, true});
-  if (given.inverse_scale != nullptr) all.add(named_buffer{"recipe.inverse_scale", given.inverse_scale, 4, true});
+  if (given.tensor_scale != nullptr) all.add(named_buffer{"recipe.tensor_scale", given.tensor_scale, 4, true});
   return given.amax != nullptr;
 }
 inline bool add_floats(buffer_set& all, const recipe::nvfp4& given, bool) {
@@ -60,14 +60,9 @@ quantize_target add_output(buffer_set& all, const quantized_output<Recipe>& out,
   quantize_target target{
       {reinterpret_cast<std::uint8_t*>(out.data), rows, row_bytes}, rows * row_bytes, out.scales, {}};
   if constexpr (!std::is_void_v<typename Recipe::scale_type>) {
-    if (const auto kind = static_cast<int>(out.layout.kind);
-        kind < 0 || out.layout.kind > scale_layout::order::gfx950_preshuffle) {
-      all.refuse(failure(status_code::unknown_layout, "the layout of %s is of kind %d, which does not exist",
-                         scales_name, kind));
-    }
     target.places =
-        scale_places::of(out.layout, divide_up(rows, Recipe::block_rows), divide_up(cols, Recipe::block_cols));
-    const scale_layout& steps = target.places.layout;
+        scale_places::of(out.layout, divide_up(rows, block_rows_of<Recipe>), divide_up(cols, block_cols_of<Recipe>));
+    const scale_form& steps = target.places.layout;
     all.add(named_buffer{scales_name,
                          out.scales,
                          sizeof *out.scales,
@@ -104,8 +99,8 @@ status run_quantize(const Given* data, const index_list& extents, const index_li
 
   // The tiles cover the padding of the scales too.
   const auto tiles_along = [](std::int64_t extent, const quantize_target& as_rows, const quantize_target& as_cols) {
-    return divide_up(greater(extent, greater(as_rows.places.padded_rows * Recipe::block_rows,
-                                             as_cols.places.padded_blocks * Recipe::block_cols)),
+    return divide_up(greater(extent, greater(as_rows.places.padded_rows * block_rows_of<Recipe>,
+                                             as_cols.places.padded_blocks * block_cols_of<Recipe>)),
                      side);
   };
   const bool is_dense = (rows == 1 || in.strides[1] == cols) && (batch == 1 || in.strides[0] == rows * cols);

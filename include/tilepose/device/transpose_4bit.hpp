@@ -7,7 +7,11 @@
 TILEPOSE_DETAIL_COMPACT_BEGIN
 namespace detail {
 
-using nibble_policy = transpose_policy<block_tile<128, 128>, thread_tile<8, 8>, vector_bytes<8, 8>>;
+/// It depends on a parameter, so that only a call instantiates the kernels.
+template <class Unused>
+struct nibble_policy : same_type<transpose_policy<block_tile<128, 128>, thread_tile<8, 8>, vector_bytes<8, 8>>> {
+  static_assert(std::is_void_v<Unused>, "tilepose: batched_transpose_4bit takes no template argument");
+};
 
 /// Tiles of twice the width read longer rows. That pays on a large tensor, unless much of them stays empty.
 template <class Policy>
@@ -22,8 +26,9 @@ status launch_aligned_nibbles(const nibble_matrices& all, tile_work tiles, const
   return launch_tiles(nibble_kernel<wide, edges::whole_vectors>{all, {}}, tiles, options);
 }
 
-template <class Policy = nibble_policy>
+template <class Unused = void>
 status run_transpose_4bit(const void* in, void* out, const index_list& extents, const call_options& options) {
+  using policy = typename nibble_policy<Unused>::type;
   if (extents.size() != 3) {
     return failure(status_code::shape_mismatch,
                    "extents has %zu values; batched_transpose_4bit takes {batch, rows, cols}", extents.size());
@@ -35,17 +40,17 @@ status run_transpose_4bit(const void* in, void* out, const index_list& extents, 
   const checked_request memory(argument_of(all.in, &bytes), argument_of(all.out), {0});
   if (!memory.has_work()) return memory.verdict();
 
-  using masked = nibble_kernel<Policy, edges::masked>;
+  using masked = nibble_kernel<policy, edges::masked>;
   const tile_work tiles{all.batch, divide_up(all.rows, masked::side), divide_up(all.cols, masked::side), in, bytes[0]};
   constexpr int least_tile_elements = masked::side * masked::side / 8;
   if (all.rows * all.cols / (tiles.down * tiles.across) < least_tile_elements) {
-    using gather = gather_kernel<Policy::store_bytes>;
+    using gather = gather_kernel<policy::store_bytes>;
     return launch_tiles(gather{all, {}}, {divide_up(all.elements(), gather::elements), 1, 1, in, bytes[0]}, options);
   }
-  const int out_alignment = row_alignment(bytes[0], Policy::store_bytes, options);
-  if ((2 * address_of(in) | all.cols) % (2 * Policy::load_bytes) == 0 &&
+  const int out_alignment = row_alignment(bytes[0], policy::store_bytes, options);
+  if ((2 * address_of(in) | all.cols) % (2 * policy::load_bytes) == 0 &&
       (2 * address_of(out) | all.rows) % (2 * out_alignment) == 0) {
-    return launch_aligned_nibbles<Policy>(all, tiles, options);
+    return launch_aligned_nibbles<policy>(all, tiles, options);
   }
   return launch_tiles(masked{all, {}}, {all.batch, masked::tiles_down(all.rows), tiles.across, in, bytes[0]}, options);
 }
@@ -56,9 +61,9 @@ status run_transpose_4bit(const void* in, void* out, const index_list& extents, 
 /// half, packed over the whole batch. A last spare half is written as 0.
 ///
 /// It is a template only so that a file which does not call it does not compile its kernels.
-template <class Policy = detail::nibble_policy>
+template <class Unused = void>
 status batched_transpose_4bit(const void* in, void* out, const index_list& extents, stream_t stream = nullptr) {
-  return detail::run_transpose_4bit<Policy>(in, out, extents, detail::call_options(stream));
+  return detail::run_transpose_4bit<Unused>(in, out, extents, detail::call_options(stream));
 }
 
 TILEPOSE_DETAIL_COMPACT_END

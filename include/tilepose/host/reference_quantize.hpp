@@ -47,7 +47,7 @@ template <class Element>
 float block_factor(const recipe::per_tensor<Element>& recipe, float amax, bool, void*) {
   const float scale = recipe.scale != nullptr ? *recipe.scale : 1;
   if (recipe.amax != nullptr) *recipe.amax = std::max(*recipe.amax, amax);
-  if (recipe.inverse_scale != nullptr) *recipe.inverse_scale = 1 / scale;
+  if (recipe.tensor_scale != nullptr) *recipe.tensor_scale = 1 / scale;
   return scale;
 }
 
@@ -82,18 +82,18 @@ inline float block_factor(const recipe::nvfp4& recipe, float amax, bool has_nan,
 
 /// The scales of a batch, with their padding.
 struct scale_grid {
-  using order = scale_layout::order;
+  using order = scale_form::order;
 
   scale_grid(const scale_layout& given, std::int64_t real_rows, std::int64_t real_blocks)
-      : layout(given),
-        rows(round_up(real_rows, given.kind == order::cublas_tiles        ? 128
-                                 : given.kind == order::gfx950_preshuffle ? 256
-                                                                          : 1)),
-        blocks(round_up(real_blocks, given.kind == order::cublas_tiles        ? 4
-                                     : given.kind == order::gfx950_preshuffle ? 8
-                                                                              : 1)) {}
+      : layout(scale_form::of(given)),
+        rows(round_up(real_rows, layout.kind == order::cublas_tiles        ? 128
+                                 : layout.kind == order::gfx950_preshuffle ? 256
+                                                                           : 1)),
+        blocks(round_up(real_blocks, layout.kind == order::cublas_tiles        ? 4
+                                     : layout.kind == order::gfx950_preshuffle ? 8
+                                                                               : 1)) {}
 
-  scale_layout layout;
+  scale_form layout;
   std::int64_t rows, blocks;
 
   [[nodiscard]] std::int64_t place(std::int64_t matrix, std::int64_t r, std::int64_t c) const {
@@ -158,19 +158,19 @@ status reference_quantize(const host_tensor<In>& x, const Recipe& recipe, const 
   }
   if (x.size() == 0) return {};
   const std::int64_t batch = extents.size() == 3 ? extents[0] : 1, rows = extents.end()[-2], cols = extents.back();
-  const reference::scale_grid grid(out.layout, detail::divide_up(rows, Recipe::block_rows),
-                                   detail::divide_up(cols, Recipe::block_cols));
+  const reference::scale_grid grid(out.layout, detail::divide_up(rows, detail::block_rows_of<Recipe>),
+                                   detail::divide_up(cols, detail::block_cols_of<Recipe>));
   for (std::int64_t n = 0; n < batch * grid.rows * grid.blocks; ++n) {
     const std::int64_t matrix = n / grid.blocks / grid.rows, r = n / grid.blocks % grid.rows, c = n % grid.blocks;
-    const std::int64_t top = r * Recipe::block_rows, left = c * Recipe::block_cols;
+    const std::int64_t top = r * detail::block_rows_of<Recipe>, left = c * detail::block_cols_of<Recipe>;
     typename Recipe::scale_type* scale = nullptr;
     if constexpr (!std::is_void_v<typename Recipe::scale_type>) {
       scale = out.scales + grid.place(matrix, r, c);
       *scale = {};
     }
     if (top >= rows || left >= cols) continue;
-    const reference::block_bounds block{top, std::min<std::int64_t>(top + Recipe::block_rows, rows), left,
-                                        std::min<std::int64_t>(left + Recipe::block_cols, cols), cols};
+    const reference::block_bounds block{top, std::min<std::int64_t>(top + detail::block_rows_of<Recipe>, rows), left,
+                                        std::min<std::int64_t>(left + detail::block_cols_of<Recipe>, cols), cols};
     auto* const data = out.data == nullptr ? nullptr : out.data + out.data_count(matrix, rows, cols);
     reference::quantize_block(x.data() + matrix * rows * cols, block, recipe, data, scale);
   }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "tilepose/block/block_transpose.hpp"
-#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/block/tile_view.hpp"
 #include "tilepose/kernel/nibble_rows.hpp"
+#include "tilepose/kernel/sector_writer.hpp"
 #include "tilepose/kernel/tile_grid.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN

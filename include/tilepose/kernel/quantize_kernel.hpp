@@ -3,9 +3,9 @@
 
 #include "tilepose/block/block_reduce.hpp"
 #include "tilepose/block/block_transpose.hpp"
-#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/block/tile_view.hpp"
 #include "tilepose/kernel/quantize_target.hpp"
+#include "tilepose/kernel/sector_writer.hpp"
 #include "tilepose/thread/e2m1_codes.hpp"
 
 TILEPOSE_NAMESPACE_BEGIN
@@ -13,8 +13,11 @@ namespace detail {
 
 template <int Numbers>
 struct quantize_policy : transpose_policy<block_tile<quantize_tile_side, quantize_tile_side>, thread_tile<Numbers, 8>> {
-  static constexpr int shifted_together = 8;  // all of a thread's: aligned rows have a kernel of their own
 };
+
+/// All of a thread's vectors: aligned rows have a kernel of their own.
+template <int Numbers>
+inline constexpr int shifted_together<in_two_rounds<quantize_policy<Numbers>>> = 8;
 
 template <class In, class Recipe, edges Edges>
 struct quantize_kernel {
@@ -27,7 +30,7 @@ struct quantize_kernel {
 
   template <class Policy>
   using amax_storage = reduce_storage<std::uint32_t, recut_tile<vector, In, thread_map<sizeof(In), Policy>>,
-                                      Recipe::block_rows, Recipe::block_cols / vector::count>;
+                                      block_rows_of<Recipe>, block_cols_of<Recipe> / vector::count>;
   using writer = sector_writer<quantize_tile_side, quantize_tile_side / numbers_in<element>, policy::threads>;
   union storage {
     typename writer::storage writing;
@@ -39,7 +42,7 @@ struct quantize_kernel {
   static constexpr const char* name = "quantize";
   static constexpr int threads = policy::threads;
   /// Square blocks give both outputs the same codes, and those can be transposed if they are whole bytes.
-  static constexpr bool shares_codes = Recipe::block_rows == Recipe::block_cols && numbers_in<element> == 1;
+  static constexpr bool shares_codes = block_rows_of<Recipe> == block_cols_of<Recipe> && numbers_in<element> == 1;
 
   /// As many as the registers allow, so that some work while others wait for their loads.
   static constexpr int least_resident_blocks = Edges == edges::masked ? (sizeof(In) == 2 ? (shares_codes ? 4 : 3) : 1)
@@ -88,8 +91,8 @@ struct quantize_kernel {
  private:
   /// Those that this tile writes only a part of. The tile that shares a sector of `out`'s codes runs at the same time.
   TILEPOSE_DEVICE void prefetch_shared_sectors(const tile_place& at, const tile_place& at_t) const {
-    if constexpr (!std::is_void_v<scale> && Recipe::block_rows == 1) {
-      constexpr int blocks = quantize_tile_side / Recipe::block_cols;
+    if constexpr (!std::is_void_v<scale> && block_rows_of<Recipe> == 1) {
+      constexpr int blocks = quantize_tile_side / block_cols_of<Recipe>;
       const unsigned half = thread_rank() / quantize_tile_side, row = thread_rank() % quantize_tile_side;
       if (half == 0) out.prefetch_scales<scale, blocks>(at, row);
       if (half == 1) out_t.prefetch_scales<scale, blocks>(at_t, row);

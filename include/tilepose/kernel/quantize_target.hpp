@@ -1,7 +1,8 @@
 // Where the quantising kernel writes one output's codes and scales.
 #pragma once
 
-#include "tilepose/block/sector_writer.hpp"
+#include "tilepose/block/block_reduce.hpp"
+#include "tilepose/core/matrix_view.hpp"
 #include "tilepose/kernel/tile_grid.hpp"
 #include "tilepose/layout/thread_map.hpp"
 #include "tilepose/thread/scale_rules.hpp"
@@ -43,7 +44,7 @@ struct quantize_target {
       const std::uint64_t top = std::uint64_t{at.i} * Scales::rows, left = std::uint64_t{at.j} * Scales::cols;
       const std::uint64_t corner = at.matrix * places.layout.matrix_stride + places.of_scale(top, left);
       const auto place_of = [&](unsigned i, unsigned j) { return places.of_scale(Swapped ? j : i, Swapped ? i : j); };
-      tile.visit_from_first([&](block_scale scale, position first, int below) {
+      visit_from_first(tile, [&](block_scale scale, position first, int below) {
         const unsigned i = first.row + below, j = first.col;
         const auto row = static_cast<std::int64_t>(top | (Swapped ? j : i));
         const auto col = static_cast<std::int64_t>(left | (Swapped ? i : j));

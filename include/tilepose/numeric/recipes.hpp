@@ -20,12 +20,11 @@ namespace recipe {
 template <class Element>
 struct per_tensor {
   using element = Element;
-  using scale_type = void;  // the blocks have none
-  static constexpr int block_rows = 128, block_cols = 128;
+  using scale_type = void;  // it has no blocks
 
   const float* scale = nullptr;
-  float* amax = nullptr;           // if given, it is raised to the largest |x| that is no NaN. Zero it first
-  float* inverse_scale = nullptr;  // if given, it is set to 1 / *scale
+  float* amax = nullptr;          // if given, it is raised to the largest |x| that is no NaN. Zero it first
+  float* tensor_scale = nullptr;  // if given, it is set to 1 / *scale
 };
 
 /// q = x * s, where s takes the block's largest |x| to the format's largest number. 1 / s is stored.
@@ -68,6 +67,16 @@ namespace detail {
 template <class Element>
 inline constexpr int numbers_in = std::is_same_v<Element, float4_e2m1x2> ? 2 : 1;
 
+/// A recipe's blocks. Per tensor, amax is found in pieces of the kernel's tile.
+template <class Recipe>
+inline constexpr int block_rows_of = Recipe::block_rows;
+template <class Recipe>
+inline constexpr int block_cols_of = Recipe::block_cols;
+template <class Element>
+inline constexpr int block_rows_of<recipe::per_tensor<Element>> = 128;
+template <class Element>
+inline constexpr int block_cols_of<recipe::per_tensor<Element>> = 128;
+
 template <class T, class... Types>
 inline constexpr bool is_among = (std::is_same_v<T, Types> || ...);
 
@@ -85,8 +94,8 @@ struct quantized_output {
   static_assert(
       is_among<typename Recipe::element, float8_e4m3, float8_e5m2, float8_e4m3_fnuz, float8_e5m2_fnuz, float4_e2m1x2>,
       "tilepose: a recipe's element must be one of the four saturating fp8 types, or float4_e2m1x2");
-  static_assert(is_power_of_two(Recipe::block_rows) && is_power_of_two(Recipe::block_cols) &&
-                    Recipe::block_rows <= 128 && Recipe::block_cols >= 8 && Recipe::block_cols <= 128,
+  static_assert(is_power_of_two(block_rows_of<Recipe>) && is_power_of_two(block_cols_of<Recipe>) &&
+                    block_rows_of<Recipe> <= 128 && block_cols_of<Recipe> >= 8 && block_cols_of<Recipe> <= 128,
                 "tilepose: a recipe's blocks must have 1 to 128 rows and 8 to 128 columns, in powers of two");
 
   typename Recipe::element* data = nullptr;
@@ -104,7 +113,7 @@ struct quantized_output {
                                             const scale_layout& layout = {}) {
     if (std::is_void_v<typename Recipe::scale_type> || batch == 0 || rows == 0 || cols == 0) return 0;
     const scale_places all =
-        scale_places::of(layout, divide_up(rows, Recipe::block_rows), divide_up(cols, Recipe::block_cols));
+        scale_places::of(layout, divide_up(rows, block_rows_of<Recipe>), divide_up(cols, block_cols_of<Recipe>));
     return 1 + (batch - 1) * magnitude(all.layout.matrix_stride) +
            (all.padded_rows - 1) * magnitude(all.layout.row_stride) +
            (all.padded_blocks - 1) * magnitude(all.layout.block_stride);

@@ -15,7 +15,6 @@
 // The grid is square, unless the matrix has too few rows. Then each row is a row of tiles, and holds several slabs.
 #pragma once
 
-#include "tilepose/block/sector_writer.hpp"
 #include "tilepose/kernel/in_place/relay_kernel.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN

@@ -59,6 +59,8 @@ struct memory_geometry {
 };
 
 inline constexpr int bank_bytes = 4;
+/// Memory takes longer over a write to a part of so many aligned bytes than to all of them.
+inline constexpr int written_sector = 32;
 
 /// A multiprocessor, or a compute unit.
 struct compute_unit {

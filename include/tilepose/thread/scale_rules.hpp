@@ -77,7 +77,7 @@ struct scale_rule<recipe::per_tensor<Element>> {
   }
 
   TILEPOSE_DEVICE void write_totals() const {
-    if (given.inverse_scale != nullptr) store_packet(given.inverse_scale, to_packet(reciprocal(scale)));
+    if (given.tensor_scale != nullptr) store_packet(given.tensor_scale, to_packet(reciprocal(scale)));
   }
 };
 

@@ -13,8 +13,6 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-inline constexpr int written_sector = 32;
-
 /// Tiles that overlap by a sector need neither where they meet.
 struct row_ends {
   bool heads = true, tails = true;
@@ -48,10 +46,11 @@ class sector_writer {
   }
 
   /// Put a __syncthreads() between this and any other use of `shared`.
-  template <class Tile>
-  TILEPOSE_DEVICE void store(const Tile& tile, storage& shared, streaming streams, row_ends ends = {}) const {
+  template <class T, class Map>
+  TILEPOSE_DEVICE void store(const mapped_tile<T, Map>& tile, storage& shared, streaming streams,
+                             row_ends ends = {}) const {
     if (rows_ == 0) return;
-    tile.each_vector([&](int v, int row, int col) { store_shared(shared.bytes + row * Cols + col, tile.vectors[v]); });
+    each_vector<Map>([&](int v, int row, int col) { store_shared(shared.bytes + row * Cols + col, tile.vectors[v]); });
     __syncthreads();
     copy<vector, Cols / vector>(
         shared, streams, [](int past, int lane) { return lane < sector / vector ? nowhere : lane * vector - past; });
