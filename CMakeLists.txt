@@ -10,7 +10,7 @@ if(TILEPOSE_BUILD_EXAMPLES OR TILEPOSE_BUILD_TESTS)
   include(script/toolchain/platform.cmake) # may choose the compiler, so it comes before project()
 endif()
 
-project(tilepose VERSION 0.1.0 DESCRIPTION "Tensor transposes for HIP and CUDA" LANGUAGES CXX)
+project(tilepose VERSION 0.2.0 DESCRIPTION "Tensor transposes for HIP and CUDA" LANGUAGES CXX)
 include(GNUInstallDirs)
 
 add_library(tilepose INTERFACE)
