@@ -16,19 +16,20 @@ if(TILEPOSE_BENCHMARK_FUSED)
   set_source_files_properties(runner.cpp PROPERTIES COMPILE_DEFINITIONS TILEPOSE_BENCHMARK_FUSED)
 endif()
 tilepose_add_program(tile_benchmark
-  SOURCES plain_moves.cpp ${fused_sources} main.cpp planning_time.cpp runner.cpp variant.cpp
+  SOURCES plain_moves.cpp ${fused_sources} main.cpp runner.cpp variant.cpp
   HOST_SOURCES options.cpp
   LIBRARIES tile_benchmark_harness ${fused_libraries} CLI11::CLI11)
 
-# On the emulator these take small matrices, and serve as tests.
-tilepose_add_program(example_fill_the_device SOURCES fill_the_device.cpp LIBRARIES tile_benchmark_harness)
-tilepose_add_program(example_time_five_line_kernel SOURCES time_five_line_kernel.cpp)
-if(TILEPOSE_BUILD_TESTS AND TILEPOSE_PLATFORM STREQUAL "emulator")
-  add_test(NAME example_fill_the_device COMMAND example_fill_the_device)
-  add_test(NAME example_time_five_line_kernel COMMAND example_time_five_line_kernel)
+if(TILEPOSE_SANITIZE) # the suites make the same calls
+  return()
 endif()
 
+# On the emulator these take small tensors, and serve as tests.
+tilepose_add_program(example_fill_the_device SOURCES fill_the_device.cpp LIBRARIES tile_benchmark_harness)
+tilepose_add_program(example_time_five_line_kernel SOURCES time_five_line_kernel.cpp)
 tilepose_add_program(example_time_pieces SOURCES time_pieces.cpp LIBRARIES tile_benchmark_harness tilepose_piece_kernels)
 if(TILEPOSE_BUILD_TESTS AND TILEPOSE_PLATFORM STREQUAL "emulator")
-  add_test(NAME example_time_pieces COMMAND example_time_pieces)
+  foreach(program example_fill_the_device example_time_five_line_kernel example_time_pieces)
+    add_test(NAME ${program} COMMAND ${program})
+  endforeach()
 endif()

@@ -120,8 +120,8 @@ void validate(const bench_case& c) {
   require(!is_group(c) || (bytes == 2 && c.perm == indices{0, 2, 1} && c.shape[0] > 1 && c.shape[0] <= most_matrices),
           "ops grouped and ungrouped need a 2-byte dtype, perm 0-2-1 and 2 to 100000 matrices");
   require(c.op != operation::ungrouped || c.timed == timing::stream, "op ungrouped needs timing stream");
-  require(c.op != operation::in_place || as_batched_transpose(c),
-          "op in_place needs a batched transpose without strides");
+  require(c.op != operation::transpose_in_place || as_batched_transpose(c),
+          "op transpose_in_place needs a batched transpose without strides");
   require(!packs(c.op) || (c.perm == indices{1, 0} && c.strides.empty() && c.offset == 0),
           "ops transpose_4bit and quantize_* need perm 1-0, and neither strides nor an offset");
   require(c.op != operation::transpose_4bit || c.dtype == "uint8", "op transpose_4bit needs dtype uint8");
@@ -183,7 +183,7 @@ indices group_rows(const bench_case& c) {
 }
 
 std::optional<batched_shape> as_batched_transpose(const bench_case& c) {
-  const bool keeps_elements = c.op == operation::move || c.op == operation::in_place;
+  const bool keeps_elements = c.op == operation::move || c.op == operation::transpose_in_place;
   if (!keeps_elements || c.padding != 0 || !c.strides.empty()) return std::nullopt;
   return std::is_sorted(c.perm.begin(), c.perm.end()) ? std::nullopt : common::as_batched_transpose(c.shape, c.perm);
 }

@@ -13,13 +13,13 @@ using indices = std::vector<std::int64_t>;
 
 /// What happens to the elements on their way.
 enum class operation : std::uint8_t {
-  move,       ///< nothing
-  normalize,  ///< uint8 to fp16, with a scale and a bias for each index of the input's last axis
-  scale_fp8,  ///< bf16, scaled, to fp8 E4M3
-  pad_8,      ///< the output's last axis is filled with zeros up to a multiple of 8
-  grouped,    ///< shape is matrices x most rows x columns; one call for matrices of different heights
-  ungrouped,  ///< the same matrices, one call each, replayed from a graph
-  in_place,   ///< a batched transpose of the output where it lies, with the least workspace
+  move,                ///< nothing
+  normalize,           ///< uint8 to fp16, with a scale and a bias for each index of the input's last axis
+  scale_fp8,           ///< bf16, scaled, to fp8 E4M3
+  pad_8,               ///< the output's last axis is filled with zeros up to a multiple of 8
+  grouped,             ///< shape is matrices x most rows x columns; one call for matrices of different heights
+  ungrouped,           ///< the same matrices, one call each, replayed from a graph
+  transpose_in_place,  ///< a batched transpose of the output where it lies, with the least workspace
   // The rest take one matrix, with perm 1-0.
   transpose_4bit,   ///< the shape counts 4-bit elements, and the dtype is uint8
   quantize_tensor,  ///< this and the rest quantise bf16 to both outputs, with E4M3 for fp8 and row-major scales
@@ -28,18 +28,18 @@ enum class operation : std::uint8_t {
   quantize_mxfp8,
   quantize_mxfp4,
   quantize_nvfp4,
-  quantize_1x128_cublas,  ///< the last four again, with the scales where cuBLAS wants them
-  quantize_mxfp8_cublas,
-  quantize_mxfp4_cublas,
-  quantize_nvfp4_cublas,
+  quantize_1x128_columns,  ///< the last four again, with the scales where cuBLAS wants them
+  quantize_mxfp8_cublas_tiles,
+  quantize_mxfp4_cublas_tiles,
+  quantize_nvfp4_cublas_tiles,
 };
 
 constexpr bool quantizes(operation op) { return op >= operation::quantize_tensor; }
-constexpr bool has_cublas_scales(operation op) { return op >= operation::quantize_1x128_cublas; }
+constexpr bool has_cublas_scales(operation op) { return op >= operation::quantize_1x128_columns; }
 /// The operation with the same recipe and row-major scales.
 constexpr operation recipe_of(operation op) {
   constexpr int apart =
-      static_cast<int>(operation::quantize_1x128_cublas) - static_cast<int>(operation::quantize_1x128);
+      static_cast<int>(operation::quantize_1x128_columns) - static_cast<int>(operation::quantize_1x128);
   return has_cublas_scales(op) ? static_cast<operation>(static_cast<int>(op) - apart) : op;
 }
 /// Whether the output is no tensor of whole elements.

@@ -36,11 +36,7 @@ call batched_transpose_call(const batched_shape& shape, int element_bytes, const
 /// It transposes the output, and has a workspace of its own.
 call in_place_call(const bench_case& c, const operands& on);
 
-enum class memo : std::uint8_t { unused, used };
-/// Checks and plans a plain move for the current device, and launches nothing.
-call planning_call(const bench_case& c, memo plans);
-
-/// For every operation but `move`, `in_place` and those that pack.
+/// For every operation but `move`, `transpose_in_place` and those that pack.
 call fused_call(const bench_case& c, const operands& on);
 /// What that call should make of each input value. Empty if it only moves bits.
 std::vector<conversion> expected_conversions(const bench_case& c);

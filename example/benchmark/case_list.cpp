@@ -21,7 +21,7 @@ constexpr std::array operation_names{"move",
                                      "pad_8",
                                      "grouped",
                                      "ungrouped",
-                                     "in_place",
+                                     "transpose_in_place",
                                      "transpose_4bit",
                                      "quantize_tensor",
                                      "quantize_128x128",
@@ -29,10 +29,10 @@ constexpr std::array operation_names{"move",
                                      "quantize_mxfp8",
                                      "quantize_mxfp4",
                                      "quantize_nvfp4",
-                                     "quantize_1x128_cublas",
-                                     "quantize_mxfp8_cublas",
-                                     "quantize_mxfp4_cublas",
-                                     "quantize_nvfp4_cublas"};
+                                     "quantize_1x128_columns",
+                                     "quantize_mxfp8_cublas_tiles",
+                                     "quantize_mxfp4_cublas_tiles",
+                                     "quantize_nvfp4_cublas_tiles"};
 constexpr std::array timing_names{"stream", "graph", "host", "cold"};
 
 using cells = std::vector<std::string>;

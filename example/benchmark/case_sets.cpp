@@ -160,7 +160,7 @@ std::vector<bench_case> random_in_place_cases(double bytes, int count, std::uint
     shape.push_back(extent_from(elements / static_cast<double>(shape[0])));
     shuffle(shape, engine);
     const std::string name = dtype + "_" + std::to_string(shape[0]) + "x" + std::to_string(shape[1]);
-    cases.push_back({"random_in_place", name, shape, {1, 0}, dtype, 0, 0, operation::in_place});
+    cases.push_back({"random_in_place", name, shape, {1, 0}, dtype, 0, 0, operation::transpose_in_place});
   }
   return cases;
 }

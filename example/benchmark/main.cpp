@@ -4,7 +4,6 @@
 
 #include "case_list.hpp"
 #include "common/output.hpp"
-#include "planning_time.hpp"
 #include "runner.hpp"
 
 namespace tile_benchmark {
@@ -47,10 +46,6 @@ int run(const options& chosen) {
     common::text_output file(common::find_destination(chosen.case_list_path, chosen.case_list_path));
     write_case_list(file, chosen.cases);
     file.close();
-  } else if (chosen.planning) {
-    common::text_output text(common::standard_output());
-    print_planning_times(text, chosen.cases);
-    text.close();
   } else {
     return run_cases(chosen);
   }

@@ -60,7 +60,6 @@ void add_run_flags(CLI::App& app, options& parsed) {
   app.option_defaults()->group("Timing and output");
   app.add_option("--rounds", parsed.rounds, "Timed rounds; the median counts")->check(positive)->capture_default_str();
   app.add_option("--repeats", parsed.repeats, "Calls in each round")->check(positive)->capture_default_str();
-  app.add_flag("--planning", parsed.planning, "Time only the host's checks and planning, and launch nothing");
   app.add_flag("--quiet", parsed.quiet, "Print only progress, failures and the summary");
   app.add_option("--csv", parsed.csv_path, "Write every result to this file");
   app.add_option("--write-cases", parsed.case_list_path, "Write the chosen cases to this file and run nothing");

@@ -19,7 +19,6 @@ struct options {
   int repeats = 5;
   bool quiet = false;
   bool show_tuning = false;
-  bool planning = false;
   std::string csv_path;
   std::string case_list_path;  ///< write the cases there and run nothing
 };

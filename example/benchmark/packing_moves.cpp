@@ -27,7 +27,7 @@ auto with_recipe(operation op, float* floats, Visit visit) {
 }
 
 scale_layout layout_for(operation op, std::int64_t rows) {
-  if (op == operation::quantize_1x128_cublas) return scale_layout::strided(0, 1, (rows + 3) / 4 * 4);
+  if (op == operation::quantize_1x128_columns) return scale_layout::strided(0, 1, (rows + 3) / 4 * 4);
   return has_cublas_scales(op) ? scale_layout::cublas_tiles() : scale_layout{};
 }
 
@@ -96,7 +96,8 @@ std::string find_quantized_error(const bench_case& c, const Recipe& recipe, void
     // The reference writes these rows' scales over a copy of all, which must then be as it was.
     const auto* const all_scales = static_cast<const scale*>(out.scales);
     std::vector<scale> scales = fetched(all_scales, sizes::scale_count(1, rows, cols, out.layout));
-    const std::int64_t first = out.layout.row_stride == 1 ? top : sizes::scale_count(1, top, cols, out.layout);
+    const std::int64_t first =
+        c.op == operation::quantize_1x128_columns ? top : sizes::scale_count(1, top, cols, out.layout);
     throw_if_failed(reference_quantize(x, recipe, {data.data(), scales.data() + first, out.layout}));
     if (!device_holds(out.data + sizes::data_count(1, top, cols), data) || !device_holds(all_scales, scales)) {
       return (side == 0 ? "out differs after row " : "out_t differs after row ") + std::to_string(top);

@@ -57,25 +57,6 @@ call in_place_call(const bench_case& c, const operands& on) {
                            [&](auto element) { return in_place_as<decltype(element)>(*as_batched_transpose(c), on); });
 }
 
-call planning_call(const bench_case& c, memo plans) {
-  // The raw call's table of kernels, with launches that do nothing.
-  const detail::kernel_table& real = detail::work_for_raw<void>().kernels;
-  const auto skip = [](const detail::launch_plan&, const detail::operands&, tilepose::stream_t) {
-    return tilepose::status();
-  };
-  const std::vector<detail::kernel_functions> skipped(real.count, {skip, nullptr});
-  const auto address = [&](int bit) {  // never used as one
-    return reinterpret_cast<void*>((std::uintptr_t{1} << bit) +
-                                   (c.offset * element_bytes(c.dtype)));  // NOLINT(performance-no-int-to-ptr)
-  };
-  detail::call_options options(nullptr);
-  if (plans == memo::unused) options.planning.memo = nullptr;
-  return [=, &real, in = raw_view_of(address(44), input_of(c)), out = raw_view_of(address(45), output_of(c))] {
-    const detail::kernel_table kernels{real, skipped.data()};
-    throw_if_failed(detail::run_permute(detail::argument_of(in), detail::argument_of(out), c.perm, {kernels}, options));
-  };
-}
-
 call batched_transpose_call(const batched_shape& shape, int element_bytes, const operands& on) {
   return with_element_type(element_bytes,
                            [&](auto element) { return batched_transpose_as<decltype(element)>(shape, on); });

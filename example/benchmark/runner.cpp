@@ -46,7 +46,7 @@ std::size_t buffer_bytes(const std::vector<bench_case>& cases) {
 
 /// Empty if the variant cannot do the case.
 call prepare(const bench_case& c, entry_point entry, const operands& on) {
-  if (c.op == operation::in_place) return entry == entry_point::library ? in_place_call(c, on) : nullptr;
+  if (c.op == operation::transpose_in_place) return entry == entry_point::library ? in_place_call(c, on) : nullptr;
   if (entry == entry_point::library) {
     if (c.op == operation::move) return permute_call(c, on);
 #ifdef TILEPOSE_BENCHMARK_FUSED
@@ -129,7 +129,7 @@ void runner::check_and_time(const bench_case& c, const variant& how, measurement
   if (std::exchange(pattern_, wanted) != wanted) fill_with_pattern(input_, stream_.get(), wanted);
   result.choice = describe(c, how.entry, on, options);
   verifier_.poison(c, out);
-  if (c.op == operation::in_place) runtime::copy_async(out, on.in, bytes_moved(c) / 2, on.stream);
+  if (c.op == operation::transpose_in_place) runtime::copy_async(out, on.in, bytes_moved(c) / 2, on.stream);
   run();
   result.note = find_error(verifier_, c, on);
   if (!result.note.empty()) {

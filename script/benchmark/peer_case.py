@@ -46,7 +46,7 @@ def merge_axes(shape: list[int], perm: list[int], keep: Optional[int] = None) ->
 def case_of(row: Row) -> Case:
     if row["timing"] == "host" or row["op"] == "ungrouped" or int(row["offset"]) or int(row["padding"]):
         raise Unsupported("peers are timed against a copy, without an offset or padding")
-    if row["op"] == "in_place":
+    if row["op"] == "transpose_in_place":
         raise Unsupported("no peer transposes in place")
     shape = [int(extent) for extent in row["shape"].split("x")]
     perm = [int(axis) for axis in row["perm"].split("-")]

@@ -70,12 +70,13 @@ def for_cublas(scales: torch.Tensor) -> torch.Tensor:
 
 
 def by_blocks(x: torch.Tensor, op: str) -> Tensors:
-    height, width, rule, encode = RECIPES[op.removesuffix("_cublas")]
+    recipe = op.removesuffix("_columns").removesuffix("_cublas_tiles")
+    height, width, rule, encode = RECIPES[recipe]
     rows, cols = x.shape
     whole = pad(x, (0, -cols % width, 0, -rows % height)).float()
     blocks = whole.reshape(whole.shape[0] // height, height, -1, width)
     factor, scale = rule(blocks.abs().amax(dim=(1, 3), keepdim=True))
-    scales = for_cublas(scale[:, 0, :, 0]) if op.endswith("_cublas") else scale[:, 0, :, 0]
+    scales = for_cublas(scale[:, 0, :, 0]) if op != recipe else scale[:, 0, :, 0]
     return [encode((blocks * factor).reshape(whole.shape)[:rows, :cols]).contiguous(), scales.contiguous()]
 
 

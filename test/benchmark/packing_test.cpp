@@ -8,7 +8,7 @@ namespace {
 
 TEST(packing_check, sees_one_wrong_bit_in_each_part_of_the_output) {
   for (const operation op : {operation::transpose_4bit, operation::quantize_1x128, operation::quantize_nvfp4,
-                             operation::quantize_1x128_cublas, operation::quantize_mxfp8_cublas}) {
+                             operation::quantize_1x128_columns, operation::quantize_mxfp8_cublas_tiles}) {
     const bench_case c{"", "", {301, 67}, {1, 0}, quantizes(op) ? "bf16" : "uint8", 0, 0, op};
     tilepose::device_buffer<std::uint8_t> input(1 << 16), output(output_of(c).span);
     fill_with_pattern(input, {}, quantizes(op) ? pattern::numbers : pattern::bits);

@@ -78,11 +78,6 @@ class Benchmark(WithFolder):
         self.assertEqual([(row["family"], row["timing"], row["result"]) for row in self.rows()],
                          [("layers_warm", "graph", "ok"), ("layers_cold", "cold", "ok")])
 
-    def test_planning_times_have_a_line_for_each_rank(self) -> None:
-        lines = [line.split() for line in self.benchmark("--random", "200", "--planning").splitlines()[2:]]
-        self.assertEqual([int(line[0]) for line in lines], list(range(2, 13)))
-        self.assertEqual(sum(int(line[1]) for line in lines), 200)
-
     def test_a_tuning_reaches_the_planner(self) -> None:
         self.benchmark(CASES, "--name", "ragged", "--tuning", "small_bytes=0,word_bytes=0",
                        "--tuning", "small_bytes=1000000,word_bytes=0",
