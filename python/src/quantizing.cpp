@@ -12,16 +12,26 @@ __global__ void scale_from_amax(const float* amax, float* scale) {
   *scale = detail::factor_to(detail::largest_number<Element>, *amax);
 }
 
+/// The package works out the outputs' shapes by itself, and the library takes bare pointers.
+void check_room(const array* given, std::int64_t count, const std::string& name) {
+  if (given == nullptr || given->size() >= count) return;
+  throw std::runtime_error("the package made room for " + std::to_string(given->size()) + " " + name +
+                           ", but the library writes " + std::to_string(count));
+}
+
 template <class Recipe>
-quantized<Recipe> output_of(const quantized_arrays& arrays, const std::string& layout) {
+quantized<Recipe> output_of(const quantized_arrays& arrays, const std::string& layout, std::int64_t batch,
+                            std::int64_t rows, std::int64_t cols) {
   quantized<Recipe> out{data_of<typename Recipe::element>(arrays.data),
                         data_of<typename Recipe::scale_type>(arrays.scales)};
-  if (layout == "cublas") out.layout = scale_layout::cublas_tiles();
-  if (layout == "gfx950") out.layout = scale_layout::gfx950_preshuffle();
+  if (layout == "cublas_tiles") out.layout = scale_layout::cublas_tiles();
+  if (layout == "gfx950_preshuffle") out.layout = scale_layout::gfx950_preshuffle();
   if (layout == "columns" && arrays.scales != nullptr) {  // the array is [..., blocks, padded rows]
     const auto last = arrays.scales->shape.rbegin();
     out.layout = scale_layout::strided(last[0] * last[1], 1, last[0]);
   }
+  check_room(arrays.data, quantized<Recipe>::data_count(batch, rows, cols), "bytes of codes");
+  check_room(arrays.scales, quantized<Recipe>::scale_count(batch, rows, cols, out.layout), "scales");
   return out;
 }
 
@@ -39,10 +49,13 @@ void quantize_from(const array& in, const recipe_choice& choice, const quantized
                    const quantized_arrays& out_t, stream_t stream) {
   if (in.size() == 0) return;
   const tensor_view<const In> x = matrices_of<In>(in);
+  const indices extents = in.as_matrices();
+  const std::int64_t batch = extents[0], rows = extents[1], cols = extents[2];
   const auto run = [&](auto given) {
     using Recipe = decltype(given);
-    throw_if_failed(tilepose::quantize_transpose(x, given, output_of<Recipe>(out, choice.scale_layout),
-                                                 output_of<Recipe>(out_t, choice.scale_layout), stream));
+    throw_if_failed(
+        tilepose::quantize_transpose(x, given, output_of<Recipe>(out, choice.scale_layout, batch, rows, cols),
+                                     output_of<Recipe>(out_t, choice.scale_layout, batch, cols, rows), stream));
   };
   float* const scratch = data_of<float>(choice.scratch);
   float* const tensor_scale = data_of<float>(choice.tensor_scale);

@@ -38,7 +38,7 @@ _RECIPES = {
 _ENCODINGS = {"e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2", "e4m3fnuz": "float8_e4m3fnuz",
               "e5m2fnuz": "float8_e5m2fnuz"}
 # The multiples that each layout pads the scales' rows and blocks to.
-_SCALE_PADDING = {"rows": (1, 1), "columns": (4, 1), "cublas": (128, 4), "gfx950": (256, 8)}
+_SCALE_PADDING = {"rows": (1, 1), "columns": (4, 1), "cublas_tiles": (128, 4), "gfx950_preshuffle": (256, 8)}
 
 
 def quantize_transpose(
@@ -47,7 +47,7 @@ def quantize_transpose(
     *,
     outputs: Literal["both", "plain", "transposed"] = "both",
     encoding: Literal["e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"] = "e4m3",
-    scale_layout: Literal["rows", "columns", "cublas", "gfx950"] = "rows",
+    scale_layout: Literal["rows", "columns", "cublas_tiles", "gfx950_preshuffle"] = "rows",
     rounding: Literal["up", "floor"] = "up",
     epsilon: float = 0,
     power_of_two: bool = False,
@@ -65,7 +65,7 @@ def quantize_transpose(
         outputs: Leaves out the transposed output, or the plain one.
         encoding: Of the fp8 recipes' codes.
         scale_layout: "columns" has the same shape as "rows", and strides of 1 and of the rows rounded up to 4.
-            "cublas" and "gfx950" are tiled and padded, and flat for each matrix.
+            "cublas_tiles" and "gfx950_preshuffle" are tiled and padded, and flat for each matrix.
         rounding: Of the MX recipes' scales.
         epsilon, power_of_two: For "1x128" and "128x128": the least amax, and whether scales are powers of two.
         scale: For "tensor": one float32 on the device, which multiplies `x`. Without it, a first pass finds the

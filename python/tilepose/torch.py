@@ -30,6 +30,7 @@ def permute(x: torch.Tensor, axes: Sequence[int]) -> torch.Tensor:
 
 def to_channels_last(x: torch.Tensor) -> torch.Tensor:
     """As `x.contiguous(memory_format=torch.channels_last)`, for `[N, C, ...]` with any number of spatial axes."""
+    _check_rank(x)
     if _gives_way(x):
         return x.movedim(1, -1).contiguous().movedim(-1, 1)
     to_last, back = _channel_orders(x)
@@ -39,16 +40,20 @@ def to_channels_last(x: torch.Tensor) -> torch.Tensor:
 
 def from_channels_last(x: torch.Tensor) -> torch.Tensor:
     """As `x.contiguous()`, for `[N, C, ...]`. The gradient that it hands back is channels-last."""
+    _check_rank(x)
     if _gives_way(x):
         return x.contiguous()
     to_last, back = _channel_orders(x)
     return x if x.is_contiguous() else permute(x.permute(to_last), back)
 
 
+def _check_rank(x: torch.Tensor) -> None:
+    if isinstance(x, torch.Tensor) and x.dim() < 3:  # a proxy of torch.fx has no rank yet
+        raise ValueError(f"x has the shape {tuple(x.shape)}, but it needs a batch, channels and a spatial axis")
+
+
 def _channel_orders(x: torch.Tensor) -> tuple[tuple[int, ...], tuple[int, ...]]:
     rank = x.dim()
-    if rank < 3:
-        raise ValueError(f"x has the shape {tuple(x.shape)}, but it needs a batch, channels and a spatial axis")
     return (0, *range(2, rank), 1), (0, rank - 1, *range(1, rank - 1))
 
 

@@ -128,9 +128,9 @@ def test_scales_in_columns(framework, rng):
 
 
 @pytest.mark.parametrize("layout, rows, blocks, place", [
-    ("cublas", 256, 12, lambda r, c: (r // 128 * 3 + c // 4) * 512 + r % 32 * 16 + r % 128 // 32 * 4 + c % 4),
-    ("gfx950", 256, 16, lambda r, c: (r // 32 * 2 + c // 8) * 256 + c % 4 * 64 + r % 16 * 4 + c // 4 % 2 * 2
-     + r // 16 % 2)])
+    ("cublas_tiles", 256, 12, lambda r, c: (r // 128 * 3 + c // 4) * 512 + r % 32 * 16 + r % 128 // 32 * 4 + c % 4),
+    ("gfx950_preshuffle", 256, 16, lambda r, c: (r // 32 * 2 + c // 8) * 256 + c % 4 * 64 + r % 16 * 4
+     + c // 4 % 2 * 2 + r // 16 % 2)])
 def test_tiled_scales(framework, rng, layout, rows, blocks, place):
     values = numbers(rng, (2, 131, 277))
     scales = reference(values, "mxfp8")[1]
@@ -138,6 +138,14 @@ def test_tiled_scales(framework, rng, layout, rows, blocks, place):
     expected[:, place(*np.indices(scales.shape[1:]))] = scales
     result = tilepose.quantize_transpose(framework.put(values), "mxfp8", scale_layout=layout)
     assert_same(as_bytes(framework.get(result.scales)), expected)
+
+
+@pytest.mark.parametrize("layout", ["rows", "columns", "cublas_tiles", "gfx950_preshuffle"])
+def test_scales_that_the_package_made_too_small_are_refused(framework, rng, monkeypatch, layout):
+    recipes = tilepose._quantize._RECIPES
+    monkeypatch.setitem(recipes, "mxfp8", recipes["mxfp8"]._replace(block_cols=64))
+    with pytest.raises(RuntimeError, match="scales"):
+        tilepose.quantize_transpose(framework.put(numbers(rng, (8, 512))), "mxfp8", scale_layout=layout)
 
 
 def test_empty_matrices(framework):

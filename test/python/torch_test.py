@@ -62,6 +62,16 @@ def test_bad_arguments():
         permute(numbers(2, 3).requires_grad_(), (0, 0))
 
 
+@pytest.mark.parametrize("function", [to_channels_last, from_channels_last])
+def test_too_few_axes_are_refused_when_compiled_or_traced_too(function):
+    for wrapped in torch.compile(function, backend="eager"), make_fx(function):
+        with pytest.raises(ValueError, match="spatial axis"):
+            wrapped(numbers(2, 3))
+    x = numbers(2, 3, 5)
+    assert torch.equal(torch.compile(function, backend="eager", fullgraph=True)(x), x)
+    assert torch.equal(torch.fx.symbolic_trace(function)(x), x)
+
+
 def test_the_compiler_sees_one_graph_of_its_own_operators():
     graphs = []
 
