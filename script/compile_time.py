@@ -1,0 +1,1 @@
+check/compile_time.py
