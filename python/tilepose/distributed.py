@@ -53,6 +53,7 @@ class _Arguments(NamedTuple):
     scatter_axis: int
     gather_axis: int
     shape: tuple[int, ...]
+    requires_grad: bool  # a rank without it would miss the way back
 
     @staticmethod
     def of(x: Any, scatter_axis: Any, gather_axis: Any) -> "_Arguments":
@@ -60,7 +61,7 @@ class _Arguments(NamedTuple):
             raise TypeError(f"x is a {type(x).__name__}, but it must be a torch.Tensor")
         Call(_plain(x)).source.permuted_shape(range(x.dim()))  # refuses what the kernels could not read
         return _Arguments(str(x.dtype), _axis("scatter_axis", scatter_axis, x), _axis("gather_axis", gather_axis, x),
-                          tuple(x.shape))
+                          tuple(x.shape), x.requires_grad and torch.is_grad_enabled())
 
     def common(self) -> dict[str, Any]:
         """What must be the same on all ranks."""

@@ -183,6 +183,7 @@ TEST(Redistribution, ABadBoxIsNamedWithItsRank) {
   EXPECT_TRUE(failed(set_up({{1L << 30, 1L << 30}, 1, {{}}, {{}}}), status_code::size_overflow, "2^60"));
   EXPECT_TRUE(failed(set_up({{4}, 0, {{}}, {{}}}), status_code::shape_mismatch, "element_bytes"));
   EXPECT_TRUE(failed(set_up({{0}, 4, {{}}, {{}}}, 1), status_code::shape_mismatch, "rank is 1"));
+  EXPECT_TRUE(failed(set_up({{}, 4, {{}}, {{}}}), status_code::shape_mismatch, "extents is empty"));
   EXPECT_TRUE(set_up({{0}, 4, {{}}, {{}}}).ok());
 }
 

@@ -72,6 +72,7 @@ def one_ranks_fault_is_every_ranks_error(rank, ranks):
     if ranks > 1:
         faults += [((x[1:], 0, 1), ValueError, rf"shape is \(4, \*\) on rank 0, and \(3, \*\) on rank {last}"),
                    ((x.int(), 0, 1), ValueError, "dtype is torch.float32 on rank 0, and torch.int32"),
+                   ((x.clone().requires_grad_(), 0, 1), ValueError, "requires_grad is False on rank 0, and True"),
                    ((x, 1, 0), ValueError, "scatter_axis is 0 on rank 0, and 1")]
     for arguments, kind, message in faults:
         with pytest.raises(kind, match=message):

@@ -103,7 +103,7 @@ class piece_launcher {
   const piece_survey& whole_;
   const call_options& options_;
   kernel_list shared_;
-  group groups_[4];
+  group groups_[8];
 };
 
 }  // namespace detail

@@ -10,14 +10,14 @@ namespace detail {
 
 /// Pinned host memory that holds a list's messages end to end.
 struct staging {
-  owned_bytes memory{nullptr, nullptr};
+  pinned_bytes memory{nullptr, nullptr};
   message_places places;
 
   status allocate(const message_list& messages) {
     places = messages;
     places.lay_end_to_end();
     if (messages.total == 0) return {};
-    return runtime_result("allocating pinned memory", allocate_bytes(memory, messages.total, memory_kind::pinned_host));
+    return runtime_result("allocating pinned memory", allocate_pinned(memory, messages.total));
   }
 };
 
@@ -43,7 +43,8 @@ enum class mpi_buffers {
   staged,  // pinned host memory, as large as this rank's messages
 };
 
-/// Every rank of the communicator makes the same calls, and gets the same status for bad arguments on any of them.
+/// Every rank of the communicator makes the same calls. From set_up, exchange and run, all get the same status for
+/// bad arguments on any of them.
 class mpi_redistribution : public redistribution {
  public:
   status set_up(MPI_Comm communicator, const index_list& extents, std::int64_t element_bytes, const box& held,

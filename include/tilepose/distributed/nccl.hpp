@@ -15,23 +15,24 @@ inline status nccl_result(const char* call, ncclResult_t result) {
 
 inline status nccl_all_gather(const request_words& mine, request_words& all, ncclComm_t ranks, stream_t stream) {
   const std::size_t own_bytes = mine.size() * sizeof mine[0], all_bytes = all.size() * sizeof all[0];
-  owned_bytes memory(nullptr, nullptr);
-  const char* error = allocate_bytes(memory, own_bytes + all_bytes, memory_kind::device);
-  if (error == nullptr) error = queue_copy(memory.get(), mine.data(), own_bytes, stream);
-  if (error == nullptr) {
-    const ncclResult_t result =
-        ncclAllGather(memory.get(), memory.get() + own_bytes, own_bytes, ncclUint8, ranks, stream);
-    if (result != ncclSuccess) return nccl_result("ncclAllGather", result);
-    error = queue_copy(all.data(), memory.get() + own_bytes, all_bytes, stream);
-  }
-  return runtime_result("gathering the boxes", error != nullptr ? error : wait_for(stream));
+  void* memory = nullptr;
+  if (const char* const error = queue_allocation(memory, all_bytes + own_bytes, stream))
+    return runtime_result("allocating room for the boxes", error);
+  void* const own = static_cast<unsigned char*>(memory) + all_bytes;
+  status result = runtime_result("sending the boxes", queue_copy(own, mine.data(), own_bytes, stream));
+  if (result.ok())
+    result = nccl_result("ncclAllGather", ncclAllGather(own, memory, own_bytes, ncclUint8, ranks, stream));
+  if (result.ok()) result = runtime_result("fetching the boxes", queue_copy(all.data(), memory, all_bytes, stream));
+  queue_release(memory, stream);
+  return result.ok() ? runtime_result("gathering the boxes", wait_for(stream)) : result;
 }
 
 }  // namespace detail
 
 namespace distributed {
 
-/// Every rank of the communicator makes the same calls, each from a thread of its own.
+/// Every rank of the communicator makes the same calls, each from a thread of its own and with its device current.
+/// Only exchange may be called inside a group of the caller's, since a group puts off its work until it ends.
 class nccl_redistribution : public redistribution {
  public:
   /// It waits for the stream. The communicator is a blocking one, and must last until the last exchange.

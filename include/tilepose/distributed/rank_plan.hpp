@@ -102,6 +102,8 @@ status make_rank_plan(int ranks, int rank, RequestOf request_of, std::optional<r
   if (status extents = check_extents("extents", first.extents, first.element_bytes); !extents.ok()) return extents;
   if (!check_extents("extents", first.extents, 8 * first.element_bytes).ok())
     return failure(status_code::size_overflow, "these extents make a tensor of 2^60 bytes or more");
+  if (first.extents.size() == 0)
+    return failure(status_code::shape_mismatch, "extents is empty; for one element, give {1}");
   partition held(box_role::held, first.extents, first.element_bytes);
   partition wanted(box_role::wanted, first.extents, first.element_bytes);
   for (int r = 0; r < ranks; ++r) {

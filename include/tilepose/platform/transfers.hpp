@@ -10,9 +10,7 @@
 TILEPOSE_NAMESPACE_BEGIN
 namespace detail {
 
-using owned_bytes = std::unique_ptr<unsigned char, void (*)(void*)>;
-
-enum class memory_kind { device, pinned_host };
+using pinned_bytes = std::unique_ptr<unsigned char, void (*)(void*)>;
 
 #ifndef TILEPOSE_PLATFORM_EMULATOR
 
@@ -20,24 +18,25 @@ inline const char* reason_for(TILEPOSE_DETAIL_VENDOR(Error_t) error) {
   return error == TILEPOSE_DETAIL_VENDOR(Success) ? nullptr : TILEPOSE_DETAIL_VENDOR(GetErrorString)(error);
 }
 
-inline const char* allocate_bytes(owned_bytes& owner, std::size_t count, memory_kind kind) {
+inline const char* allocate_pinned(pinned_bytes& owner, std::size_t count) {
   void* memory = nullptr;
-  const char* error = nullptr;
-  void (*release)(void*) = nullptr;
-  if (kind == memory_kind::device) {
-    error = reason_for(TILEPOSE_DETAIL_VENDOR(Malloc)(&memory, count));
-    release = [](void* bytes) { static_cast<void>(TILEPOSE_DETAIL_VENDOR(Free)(bytes)); };
-  } else {
 #ifdef TILEPOSE_PLATFORM_HIP
-    error = reason_for(hipHostMalloc(&memory, count, hipHostMallocDefault));
-    release = [](void* bytes) { static_cast<void>(hipHostFree(bytes)); };
+  const char* const error = reason_for(hipHostMalloc(&memory, count, hipHostMallocDefault));
+  const auto release = [](void* bytes) { static_cast<void>(hipHostFree(bytes)); };
 #else
-    error = reason_for(cudaMallocHost(&memory, count));
-    release = [](void* bytes) { static_cast<void>(cudaFreeHost(bytes)); };
+  const char* const error = reason_for(cudaMallocHost(&memory, count));
+  const auto release = [](void* bytes) { static_cast<void>(cudaFreeHost(bytes)); };
 #endif
-  }
-  if (error == nullptr) owner = owned_bytes(static_cast<unsigned char*>(memory), release);
+  if (error == nullptr) owner = pinned_bytes(static_cast<unsigned char*>(memory), release);
   return error;
+}
+
+// In the order of a stream. The plain calls wait for other devices, whose collectives may be waiting for this thread.
+inline const char* queue_allocation(void*& memory, std::size_t bytes, stream_t stream) {
+  return reason_for(TILEPOSE_DETAIL_VENDOR(MallocAsync)(&memory, bytes, stream));
+}
+inline void queue_release(void* memory, stream_t stream) {
+  static_cast<void>(TILEPOSE_DETAIL_VENDOR(FreeAsync)(memory, stream));
 }
 
 /// Between any two kinds of memory.
@@ -50,10 +49,16 @@ inline const char* wait_for(stream_t stream) { return reason_for(TILEPOSE_DETAIL
 
 #else
 
-inline const char* allocate_bytes(owned_bytes& owner, std::size_t count, memory_kind) {
-  owner = owned_bytes(static_cast<unsigned char*>(std::malloc(count)), std::free);
+inline const char* allocate_pinned(pinned_bytes& owner, std::size_t count) {
+  owner = pinned_bytes(static_cast<unsigned char*>(std::malloc(count)), std::free);
   return owner ? nullptr : "out of memory";
 }
+
+inline const char* queue_allocation(void*& memory, std::size_t bytes, stream_t) {
+  memory = std::malloc(bytes);
+  return memory != nullptr ? nullptr : "out of memory";
+}
+inline void queue_release(void* memory, stream_t) { std::free(memory); }
 
 inline const char* queue_copy(void* to, const void* from, std::size_t bytes, stream_t) {
   std::memcpy(to, from, bytes);
