@@ -2,15 +2,15 @@
 # if one of these tests fails, the library has broken its promise.
 set(release ${CMAKE_CURRENT_SOURCE_DIR}/v0.1)
 
+# Other suites make the same calls under the sanitizers.
+if(TILEPOSE_SANITIZE)
+  return()
+endif()
+
 foreach(name host_calls operations tiles)
   tilepose_add_program(compat_0_1_${name} SOURCES ${release}/${name}.cpp)
   add_test(NAME compat_0_1_${name} COMMAND compat_0_1_${name})
 endforeach()
-
-# The sanitizers would add nothing to the rest.
-if(TILEPOSE_SANITIZE)
-  return()
-endif()
 
 add_test(NAME compat_0_1_commands COMMAND ${TILEPOSE_PYTHON} -B ${release}/commands_test.py)
 set_property(TEST compat_0_1_commands PROPERTY ENVIRONMENT TILEPOSE_BUILD=${PROJECT_BINARY_DIR}
