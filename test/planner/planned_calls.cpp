@@ -39,6 +39,7 @@ kernel_list kernels_for(const call& c, gpu target) {
   for (const kernel_kind kind :
        {kernel_kind::span, kernel_kind::direct, kernel_kind::word, kernel_kind::channel, kernel_kind::plane}) {
     converting[count] = {kind, c.bytes, max_span_threads};
+    converting[count].items = direct_items(c.bytes);
     converting[count++].needs_coordinates = true;
   }
   return {converting, std::max(c.bytes, c.out_bytes) < widest_access ? 5 : 3};

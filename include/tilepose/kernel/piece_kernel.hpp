@@ -59,6 +59,7 @@ struct piece_list {
 class piece_turn : public launch_turn {
  public:
   TILEPOSE_DEVICE piece_turn(const launch_turn& whole, std::uint32_t own) : launch_turn(whole), block_(own) {}
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): kernels take their turn as a template argument
   [[nodiscard]] TILEPOSE_DEVICE std::uint32_t block() const { return block_; }
 
  private:

@@ -60,7 +60,7 @@ struct kernel_spec {
   bool moves_bits = false;  // it may take its elements as bytes, or as wider units
   bool needs_coordinates = false;
   bool can_rotate = false;
-  int items = 0;  // for the direct kernel, the most elements of a thread
+  int items = 1;  // for the direct kernel, the most elements of a thread
   tile_spec tile = {};
 };
 

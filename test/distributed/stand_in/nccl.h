@@ -11,7 +11,10 @@
 enum ncclResult_t : unsigned char { ncclSuccess, ncclInvalidUsage };
 enum ncclDataType_t : unsigned char { ncclUint8 };
 struct ncclUniqueId {};
-using ncclComm_t = MPI_Comm*;
+struct ncclComm {
+  MPI_Comm mpi;
+};
+using ncclComm_t = ncclComm*;
 
 namespace stand_in {
 
@@ -25,7 +28,7 @@ ncclResult_t post(Post call, Byte* buffer, std::size_t count, int peer, ncclComm
   std::size_t done = 0;
   do {  // an empty message must be matched too
     const std::size_t part = std::min(count - done, longest);
-    call(buffer + done, static_cast<int>(part), MPI_BYTE, peer, 0, *ranks, &requests.emplace_back());
+    call(buffer + done, static_cast<int>(part), MPI_BYTE, peer, 0, ranks->mpi, &requests.emplace_back());
     done += part;
   } while (done < count);
   return ncclSuccess;
@@ -37,20 +40,20 @@ inline const char* ncclGetErrorString(ncclResult_t /*result*/) { return "invalid
 inline ncclResult_t ncclGetUniqueId(ncclUniqueId* /*id*/) { return ncclSuccess; }
 
 inline ncclResult_t ncclCommInitRank(ncclComm_t* made, int /*ranks*/, ncclUniqueId /*id*/, int /*rank*/) {
-  static MPI_Comm only = MPI_COMM_NULL;
+  static ncclComm only{MPI_COMM_NULL};
   *made = &only;
-  return MPI_Comm_dup(MPI_COMM_WORLD, &only) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
+  return MPI_Comm_dup(MPI_COMM_WORLD, &only.mpi) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
 }
 inline ncclResult_t ncclCommCount(ncclComm_t ranks, int* count) {
-  return MPI_Comm_size(*ranks, count) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
+  return MPI_Comm_size(ranks->mpi, count) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
 }
 inline ncclResult_t ncclCommUserRank(ncclComm_t ranks, int* rank) {
-  return MPI_Comm_rank(*ranks, rank) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
+  return MPI_Comm_rank(ranks->mpi, rank) == MPI_SUCCESS ? ncclSuccess : ncclInvalidUsage;
 }
 
 inline ncclResult_t ncclAllGather(const void* mine, void* all, std::size_t count, ncclDataType_t /*type*/,
                                   ncclComm_t ranks, void* /*stream*/) {
-  MPI_Allgather(mine, static_cast<int>(count), MPI_BYTE, all, static_cast<int>(count), MPI_BYTE, *ranks);
+  MPI_Allgather(mine, static_cast<int>(count), MPI_BYTE, all, static_cast<int>(count), MPI_BYTE, ranks->mpi);
   return ncclSuccess;
 }
 
