@@ -71,8 +71,10 @@ struct group_case {
 
 void time_group(const group_case& c, tilepose::stream_t stream) {
   const field::part field(c.extents, c.element_bytes, {{0, 0, 0}, c.extents, {0, 1, 2}});
-  std::vector<bytes> wholes = cold_buffers(field.bytes(), field.bytes());
-  std::vector<bytes> packed = cold_buffers(field.bytes(), field.bytes());
+  const int repeats = runtime::is_emulated ? 1 : 200;
+  constexpr std::size_t shift = 256;  // a call whose pointers are new is checked and planned anew
+  std::vector<bytes> wholes = cold_buffers(field.bytes() + (repeats * shift), field.bytes());
+  std::vector<bytes> packed = cold_buffers(field.bytes() + (repeats * shift), field.bytes());
   for (bytes& whole : wholes) field.fill(whole.data());
   group_case uncut = c;
   uncut.cuts = {0, c.extents[2]};
@@ -104,9 +106,26 @@ void time_group(const group_case& c, tilepose::stream_t stream) {
     };
     compare("cold", [&](const std::vector<call>& calls) { return watch.from_graph(calls); });
     compare("warm", [&](const std::vector<call>& calls) { return watch.from_graph({calls[0]}); });
-    compare("warm without a graph", [&](const std::vector<call>& calls) {
-      return stopwatch(stream, runtime::is_emulated ? 1 : 5, runtime::is_emulated ? 1 : 200).on_stream(calls[0]);
-    });
+    const auto queued = [&](const std::vector<call>& calls) {
+      std::size_t turn = 0;
+      return stopwatch(stream, runtime::is_emulated ? 1 : 5, repeats).on_stream([&] {
+        calls[turn++ % calls.size()]();
+      });
+    };
+    compare("cold without a graph", queued);
+    compare("warm without a graph", [&](const std::vector<call>& calls) { return queued({calls[0]}); });
+
+    const std::vector<job> first = c.jobs(wholes[0].data(), packed[0].data(), packs);
+    const call shifted = [&, jobs = first, turn = 0]() mutable {
+      const std::size_t by = ++turn % repeats * shift;
+      for (std::size_t i = 0; i < jobs.size(); ++i) {
+        jobs[i].in.data = static_cast<const std::uint8_t*>(first[i].in.data) + by;
+        jobs[i].out.data = static_cast<std::uint8_t*>(first[i].out.data) + by;
+      }
+      throw_if_failed(tilepose::grouped_permute(jobs, stream));
+    };
+    print(name, "warm with new pointers", queued({shifted}), "one call", queued({single[0]}));
+    grouped[0]();  // puts the pieces back where unpacking expects them
   }
 }
 

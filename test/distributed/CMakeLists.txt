@@ -1,5 +1,6 @@
 tilepose_add_library(distributed_support SOURCES scenario.cpp LIBRARIES test_support tilepose_piece_kernels)
-tilepose_add_test(test_pieces SOURCES grouped_permute_test.cpp redistribution_test.cpp LIBRARIES distributed_support)
+tilepose_add_test(test_pieces SOURCES grouped_permute_test.cpp redistribution_test.cpp repeated_calls_test.cpp
+                  LIBRARIES distributed_support)
 if(NOT MPI_FOUND)
   return()
 endif()

@@ -69,8 +69,8 @@ inline status launch_job(const tensor_argument& in, const tensor_argument& out, 
 }
 
 template <class T>
-status run_grouped(const permute_job<T>* jobs, std::size_t count, const call_options& options) {
-  if (count > 0 && jobs == nullptr) return failure(status_code::null_pointer, "jobs is a null pointer");
+status check_and_launch(const permute_job<T>* jobs, std::size_t count, const piece_tables& tables,
+                        const call_options& options, kept_launches* kept) {
   piece_survey whole;
   for (std::size_t i = 0; i < count; ++i) {
     const status own = survey_job(argument_of(jobs[i].in), argument_of(jobs[i].out), jobs[i].axes, whole);
@@ -79,13 +79,32 @@ status run_grouped(const permute_job<T>* jobs, std::size_t count, const call_opt
   const strided_jobs<T> memory{jobs};
   if (status apart = check_jobs_are_apart(count, memory, memory); !apart.ok()) return apart;
 
-  const piece_tables tables = tables_for_pieces<std::conditional_t<true, void, T>>();
-  piece_launcher launcher(tables, whole, options);
+  piece_launcher launcher(tables, whole, options, kept);
   for (std::size_t i = 0; i < count; ++i) {
     status launched = launch_job(argument_of(jobs[i].in), argument_of(jobs[i].out), jobs[i].axes, launcher);
     if (!launched.ok()) return launched;
   }
   return launcher.finish();
+}
+
+inline void add_view(piece_key& key, const tensor_argument& view) {
+  key.add(address_of(view.data), view.element_bytes, view.alignment, view.stride_bytes);
+  key.add(*view.extents);
+  key.add(*view.strides);
+}
+
+template <class T>
+status run_grouped(const permute_job<T>* jobs, std::size_t count, const call_options& options) {
+  if (count > 0 && jobs == nullptr) return failure(status_code::null_pointer, "jobs is a null pointer");
+  piece_key key(piece_key::caller::grouped_permute, options.planning);
+  for (std::size_t i = 0; i < count; ++i) {
+    add_view(key, argument_of(jobs[i].in));
+    add_view(key, argument_of(jobs[i].out));
+    key.add(jobs[i].axes);
+  }
+  const piece_tables tables = tables_for_pieces<std::conditional_t<true, void, T>>();
+  return piece_memo::of_the_process().recall(
+      key, tables, options, [&](kept_launches* kept) { return check_and_launch(jobs, count, tables, options, kept); });
 }
 
 }  // namespace detail

@@ -1,7 +1,7 @@
 // Collects pieces into as few launches as their kernels allow.
 #pragma once
 
-#include "tilepose/device/piece_table.hpp"
+#include "tilepose/device/piece_memo.hpp"
 #include "tilepose/plan/piece_planner.hpp"
 
 TILEPOSE_DETAIL_COMPACT_BEGIN
@@ -10,10 +10,13 @@ namespace detail {
 /// No piece writes what another uses, so they may run in any order.
 class piece_launcher {
  public:
-  piece_launcher(const piece_tables& tables, const piece_survey& whole, const call_options& options)
+  /// The launches are also added to `kept`, unless that is null.
+  piece_launcher(const piece_tables& tables, const piece_survey& whole, const call_options& options,
+                 kept_launches* kept)
       : tables_(tables),
         whole_(whole),
         options_(options),
+        kept_(kept),
         shared_(tables.shared.specs,
                 tables.shared.count - (whole.allows_tiles(options.planning.aim) ? 0 : piece_tables::tile_kernels)) {}
 
@@ -22,6 +25,7 @@ class piece_launcher {
     problem.widen(whole_.unit_for(problem, options_.planning.aim));
     const maybe<launch_plan> plan = plan_piece(problem, whole_.bytes(), shared_, options_.planning);
     if (!plan || plan->blocks > piece_list::most_blocks) {
+      if (kept_ != nullptr) kept_->give_up();
       simplify(problem, tables_.alone);
       return run_problem(problem, tables_.alone, on, options_);
     }
@@ -46,13 +50,11 @@ class piece_launcher {
   }
 
  private:
-  struct group {
-    int kernel = -1;
+  /// A launch that is being filled.
+  struct group : piece_launch {
+    group() { kernel = -1; }
+
     std::uint32_t blocks;
-    std::int64_t bytes;
-    byte_range input;
-    piece_list pieces;
-    std::uint64_t records[piece_list::most_words];
 
     [[nodiscard]] bool takes(int number, std::uint32_t record_words) const {
       return kernel == number && pieces.record_words == record_words;
@@ -90,18 +92,16 @@ class piece_launcher {
   status launch(group& open) const {
     if (open.kernel < 0) return {};
     const std::uint32_t wanted_slots = slots_per_piece(open.bytes, options_.planning.aim) * open.pieces.count;
-    const std::uint32_t rounds = greater(open.blocks / wanted_slots, 1);
-    const std::uint32_t slots = open.pieces.deal_slots(rounds);
-    const bool is_dense = open.input.end - open.input.begin < static_cast<std::uintptr_t>(2 * open.bytes);
-    const tile_work work{rounds, slots, 1, reinterpret_cast<const void*>(open.input.begin), open.bytes, is_dense};
-    const status launched = tables_.shared.functions[open.kernel].launch(open.pieces, open.records, work, options_);
-    if (options_.description != nullptr) append(options_.description->last, name_of(shared_.specs[open.kernel].kind));
-    return launched;
+    open.rounds = greater(open.blocks / wanted_slots, 1);
+    open.slots = open.pieces.deal_slots(open.rounds);
+    if (kept_ != nullptr) kept_->add(open);
+    return open.run(tables_, options_);
   }
 
   const piece_tables& tables_;
   const piece_survey& whole_;
   const call_options& options_;
+  kept_launches* kept_;
   kernel_list shared_;
   group groups_[8];
 };

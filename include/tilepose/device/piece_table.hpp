@@ -102,6 +102,24 @@ struct piece_tables {
   const kernel_table& alone;
 };
 
+/// Pieces that share a launch, with their slots dealt.
+struct piece_launch {
+  int kernel;  // its number among the shared ones
+  std::uint32_t rounds, slots;
+  std::int64_t bytes;
+  byte_range input;
+  piece_list pieces;
+  std::uint64_t records[piece_list::most_words];
+
+  [[nodiscard]] status run(const piece_tables& tables, const call_options& options) const {
+    const bool is_dense = input.end - input.begin < static_cast<std::uintptr_t>(2 * bytes);
+    const tile_work work{rounds, slots, 1, reinterpret_cast<const void*>(input.begin), bytes, is_dense};
+    const status launched = tables.shared.functions[kernel].launch(pieces, records, work, options);
+    if (options.description != nullptr) append(options.description->last, name_of(tables.shared.specs[kernel].kind));
+    return launched;
+  }
+};
+
 /// A thread pays for finding its piece and reading the record, so it gets more narrow elements than usual.
 constexpr int piece_items(int bytes) { return bytes > bank_bytes ? direct_items(bytes) : 16; }
 

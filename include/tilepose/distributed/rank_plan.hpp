@@ -28,6 +28,9 @@ struct rank_buffers {
     const void* const start = name == buffer_name::in ? in : name == buffer_name::out ? out : workspace;
     return reinterpret_cast<unsigned char*>(address_of(start) + offset);
   }
+  [[nodiscard]] operands of(const stored_piece& piece) const {
+    return {at(piece.from, piece.in_offset), at(piece.to, piece.out_offset), nullptr};
+  }
 };
 
 class rank_plan {
@@ -118,14 +121,10 @@ status make_rank_plan(int ranks, int rank, RequestOf request_of, std::optional<r
   return {};
 }
 
-/// The buffers have been checked.
-inline status run_step(const std::vector<stored_piece>& pieces, const rank_buffers& on, const piece_tables& tables,
-                       const call_options& options) {
-  const auto operands_of = [&](const stored_piece& piece) {
-    return operands{on.at(piece.from, piece.in_offset), on.at(piece.to, piece.out_offset), nullptr};
-  };
+inline status launch_step(const std::vector<stored_piece>& pieces, const rank_buffers& on, const piece_tables& tables,
+                          const call_options& options, kept_launches* kept) {
   const auto problem_of = [&](const stored_piece& piece) {
-    move_problem problem(start_of(operands_of(piece).in), 1, start_of(operands_of(piece).out), 1);
+    move_problem problem(start_of(on.of(piece).in), 1, start_of(on.of(piece).out), 1);
     for (const move_axis& axis : piece.axes) problem.axes[problem.rank++] = axis;
     return problem;
   };
@@ -134,12 +133,25 @@ inline status run_step(const std::vector<stored_piece>& pieces, const rank_buffe
     move_problem problem = problem_of(piece);
     whole.add(problem);
   }
-  piece_launcher launcher(tables, whole, options);
+  piece_launcher launcher(tables, whole, options, kept);
   for (const stored_piece& piece : pieces) {
     move_problem problem = problem_of(piece);
-    if (status launched = launcher.add(problem, operands_of(piece)); !launched.ok()) return launched;
+    if (status launched = launcher.add(problem, on.of(piece)); !launched.ok()) return launched;
   }
   return launcher.finish();
+}
+
+/// The buffers have been checked.
+inline status run_step(const std::vector<stored_piece>& pieces, const rank_buffers& on, const piece_tables& tables,
+                       const call_options& options) {
+  if (pieces.empty()) return {};
+  piece_key key(piece_key::caller::redistribution, options.planning);
+  for (const stored_piece& piece : pieces) {
+    key.add(address_of(on.of(piece).in), address_of(on.of(piece).out), piece.axes.size());
+    for (const move_axis& axis : piece.axes) key.add(axis.extent, axis.in_stride, axis.out_stride);
+  }
+  return piece_memo::of_the_process().recall(
+      key, tables, options, [&](kept_launches* kept) { return launch_step(pieces, on, tables, options, kept); });
 }
 
 }  // namespace detail
